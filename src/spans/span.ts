@@ -1,0 +1,19 @@
+import type { SpanFacts } from './facts.ts';
+import type { SpanError } from './span-error.ts';
+
+/** What the analysis knows of a span: narrow enough to read back for every session that closes. */
+export interface Span {
+  traceId: string;
+  spanId: string;
+  parentSpanId: string;
+  name: string;
+  /** Milliseconds since 1970, with a fraction; 0 when the span has no usable time. */
+  startMs: number;
+  /** Never before `startMs`. */
+  endMs: number;
+  service: string;
+  environment: string;
+  release: string;
+  facts: SpanFacts;
+  error: SpanError | undefined;
+}
