@@ -1,0 +1,48 @@
+import type { AiCall, ToolCall } from '../calls/index.ts';
+import { reportedError } from '../errors/failures.ts';
+import { httpCause, operationName } from '../errors/index.ts';
+import type { SpanNode, SpanTree } from '../tree/index.ts';
+import { actionName, httpStatusOf } from './actions.ts';
+import type { Step, Task } from './task.ts';
+
+export function addAiCall(task: Task, call: AiCall): void {
+  task.ai.push(call);
+  if (call.kind === 'embedding' || task.kind !== 'conversation') return;
+  task.steps.push({
+    role: 'own',
+    operation: operationName(call.node.span.name),
+    endMs: call.node.endMs,
+    cause: call.layers.find((layer) => layer.span.error)?.span.error?.cause,
+    // The provider's 200 says nothing about whether the user got what they wanted.
+    httpStatus: undefined,
+  });
+}
+
+export function addToolCall(task: Task, tool: ToolCall): void {
+  task.tools.push(tool);
+  if (tool.anchor.timed) task.endMs = Math.max(task.endMs, tool.endMs);
+  if (tool.status === 'pending') return;
+  const unmarked = tool.status === 'failed' ? reportedError(tool).cause : undefined;
+  task.steps.push({
+    role: 'own',
+    // Some SDKs give every tool's span one name.
+    operation: `tool ${tool.name}`,
+    endMs: tool.endMs,
+    cause: tool.node?.span.error?.cause ?? (tool.status === 'cancelled' ? 'cancelled' : unmarked),
+    httpStatus: tool.via === 'agent' ? undefined : tool.node?.span.facts.http,
+  });
+}
+
+export function actionStep(role: Step['role'], action: SpanNode, tree: SpanTree): Step {
+  const httpStatus = httpStatusOf(action, tree);
+  const cause = action.span.error?.cause ?? httpCause(httpStatus);
+  return { role, operation: actionName(action), endMs: action.endMs, cause, httpStatus };
+}
+
+export const wrapperStep = ({ span, endMs }: SpanNode): Step => ({
+  role: 'wrapper',
+  operation: `around ${operationName(span.name)}`,
+  endMs,
+  cause: span.error?.cause,
+  httpStatus: undefined,
+});
