@@ -35,7 +35,9 @@ export type Finish =
   | 'max_turns'
   | 'max_budget'
   | 'cancelled'
-  | 'error';
+  | 'error'
+  /** It stopped before its end and does not say why: a dropped stream, or a pause for a human. */
+  | 'unfinished';
 
 /** What a dialect reads from one span alone. Stored as JSON with every span, so it stays small. */
 export interface SpanFacts {
