@@ -1,0 +1,101 @@
+import { readExchange, Topic } from '../src/analysis/text/boundaries.ts';
+import { CATEGORIES, categoryFeatures } from '../src/analysis/text/categories.ts';
+import { readMessage, readReply } from '../src/analysis/text/passage.ts';
+import { failureFeatures, SIGNAL_CLASSES, signalFeatures } from '../src/analysis/text/signals.ts';
+import { readVocabulary } from '../src/text-model/assets.ts';
+import { productChat, serviceChat } from './chats.ts';
+import { byLength, goalsByProduct, requestsByCategory, services, word } from './corpus.ts';
+import type { Example } from './fit.ts';
+import type { Random } from './random.ts';
+
+const vocabulary = readVocabulary();
+const goals = goalsByProduct.flat();
+const turns = goals.flatMap((goal) => goal.turns);
+const requests = byLength([...requestsByCategory.values()].flat());
+const serviceOpenings = [...services.values()].flat().flatMap((line) => line.match(/(?<=^open: ).*/) ?? []);
+
+/** People are free with their last punctuation mark, so it must decide nothing. */
+function repunctuate(text: string, random: Random): string {
+  if (!random.chance(0.4)) return text;
+  const isQuestion = /^(what|how|why|wh[eio]|can|could|is|are|do|does|will|should)/i.test(text);
+  return /[\p{L}\d]$/u.test(text) ? text + (isQuestion ? '?' : random.pick([...'....!'])) : text.replace(/[.?]$/, '');
+}
+
+export function boundaryExamples(random: Random): Example[] {
+  const chat = random.chance(0.15) ? serviceChat(random) : productChat(random);
+  const exchanges = chat.map((turn) => readExchange({ ...turn, user: repunctuate(turn.user, random) }, vocabulary));
+  let topic: Topic | undefined;
+  return exchanges.flatMap((exchange, index) => {
+    const startsTask = chat[index]?.startsTask;
+    const features = topic?.features(exchange, exchanges[index + 1]);
+    if (startsTask) topic = new Topic(exchange, vocabulary);
+    else topic?.add(exchange);
+    return features ? { features, labels: [startsTask ? 1 : 0] } : [];
+  });
+}
+
+function neutralMessage(random: Random): string {
+  if (random.chance(0.45)) return random.pick(turns).user;
+  return word(
+    random.chance(0.5)
+      ? '{<follow>/<follow>/<follow>/<greeting>}'
+      : random.pick(random.chance(0.8) ? requests : serviceOpenings),
+    random,
+  );
+}
+
+export function signalExamples(random: Random): Example[] {
+  const label = random.pick([0, 0, 0, 0, 0, 0, 1, 1, 2, 2, 3, 3, 3, 4, 5]);
+  const isProblem = label === 0 && random.chance(0.03);
+  const template = isProblem ? '<problem>' : `<${SIGNAL_CLASSES[label]}>`;
+  const parts = [label === 0 && !isProblem && random.chance(0.55) ? neutralMessage(random) : word(template, random)];
+  if (label > 0 && random.chance(0.15)) parts.push(word(template, random));
+  if (random.chance(0.25)) parts.splice(random.chance(0.75) ? parts.length : 0, 0, neutralMessage(random));
+  const message = readMessage(repunctuate(parts.join(random.pick(['. ', ', ', ' '])), random), vocabulary);
+  const isOpening = isProblem || random.chance(label === 0 ? 0.3 : 0.04);
+  return [{ features: signalFeatures(message, isOpening), labels: [label] }];
+}
+
+export function emotionExample(text: string, polarity: string): Example {
+  const labels = { positive: [1, 2], negative: [3, 4] }[polarity] ?? [0];
+  return { features: signalFeatures(readMessage(text, vocabulary), false), labels };
+}
+
+export function failureExamples(random: Random): Example[] {
+  const hasFailed = random.chance(0.3);
+  const sound = () => (random.chance(0.5) ? word('<sound_reply>', random) : random.pick(turns).reply);
+  const reply = `${hasFailed ? word('<error_or_tool_issue>', random) : sound()} ${random.chance(0.3) ? sound() : ''}`;
+  return [{ features: failureFeatures(readReply(reply, vocabulary)), labels: [hasFailed ? 1 : 0] }];
+}
+
+const SERVICE_CATEGORIES: Record<string, string> = {
+  weather: 'research',
+  sights: 'planning',
+  bank: 'support',
+  music: 'operations',
+  calendar: 'operations',
+};
+
+const requestsOf = CATEGORIES.map((category) => ({
+  written: goals.flatMap((goal) => (goal.category === category ? (goal.turns[0]?.user ?? []) : [])),
+  templates: [
+    ...(requestsByCategory.get(category) ?? []),
+    ...[...services].flatMap(([service, lines]) =>
+      (SERVICE_CATEGORIES[service] ?? 'booking') === category
+        ? lines.flatMap((line) => line.match(/(?<=^open: ).*/) ?? [])
+        : [],
+    ),
+  ],
+}));
+
+export function categoryExamples(random: Random): Example[] {
+  return requestsOf.map(({ written, templates }, label) => {
+    const isWritten = random.chance(written.length / (written.length + 4 * templates.length));
+    const request = isWritten ? random.pick(written) : word(random.pick(templates), random);
+    const lead = word('{//////<link> /<change> /<greeting>, /<helped>. /<canyou> }', random);
+    return {
+      features: categoryFeatures(readMessage(repunctuate(`${lead} ${request}`, random), vocabulary)),
+      labels: [label],
+    };
+  });
+}
