@@ -1,6 +1,12 @@
-import { type KeyRule, TEXT_RULE } from './key-rules.ts';
+import { scan } from './candidates.ts';
+import { hashContent, isLabel, outlineMessages } from './content.ts';
+import { Field } from './field.ts';
+import { findWholeSecret } from './finders/named-secrets.ts';
+import { type KeyRule, ruleFor, TEXT_RULE } from './key-rules.ts';
 import { createPlaceholders } from './placeholder.ts';
+import { rewrite } from './rewrite.ts';
 import type { RedactionSettings } from './settings.ts';
+import { createPatternFinder } from './user-patterns.ts';
 
 export { type KeyRule, TEXT_RULE };
 
@@ -17,16 +23,34 @@ export interface Redactor {
 
 export function createRedactor(settings: RedactionSettings, key: string): Redactor {
   const placeholder = createPlaceholders(key);
+  const findUserPatterns = createPatternFinder(settings.patterns);
+  const kindsOff = new Set<string>(settings.kindsOff);
+
+  function redactFindings(bytes: Buffer, start: number, end: number, rule: KeyRule): Buffer | undefined {
+    if (!settings.enabled) return undefined;
+    let field = scan(bytes, start, end, rule.keyWords);
+    if (rule.secret || findUserPatterns) field ??= new Field(bytes, start, end, rule.keyWords);
+    if (field === undefined) return undefined;
+    if (rule.secret) findWholeSecret(field, rule.secret);
+    if (field.findings.length === 0 && !findUserPatterns) return undefined;
+    const findings = field.findings.filter(({ kind }) => !kindsOff.has(kind)).concat(findUserPatterns?.(field) ?? []);
+    return findings.length === 0 ? undefined : rewrite(field, findings, placeholder);
+  }
+
+  function redactContent(bytes: Buffer, start: number, end: number, rule: KeyRule): Buffer | undefined {
+    const text = bytes.toString('utf8', start, end);
+    if (rule.content === 'label' && isLabel(text)) return redactFindings(bytes, start, end, TEXT_RULE);
+    const hashed = (rule.content === 'messages' ? outlineMessages : hashContent)(text, placeholder);
+    if (hashed === text) return undefined;
+    // The labels that an outline keeps are text like any other.
+    const replacement = Buffer.from(hashed);
+    return redactFindings(replacement, 0, replacement.length, TEXT_RULE) ?? replacement;
+  }
+
   return {
-    ruleFor: () => TEXT_RULE,
-    redact(bytes, start, end) {
-      if (!settings.enabled) return undefined;
-      const text = bytes.toString('utf8', start, end);
-      const redacted = text.replace(/(?<!\\)\b[\w.+-]{1,64}@[a-z0-9.-]{1,200}\.[a-z]{2,20}/gi, (email) =>
-        placeholder('email', email),
-      );
-      return redacted === text ? undefined : Buffer.from(redacted);
-    },
+    ruleFor: (attributeKey) => ruleFor(attributeKey, settings),
+    redact: (bytes, start, end, rule) =>
+      rule.content === undefined ? redactFindings(bytes, start, end, rule) : redactContent(bytes, start, end, rule),
   };
 }
 
