@@ -92,7 +92,7 @@ export class Topic {
     let repeated = 0;
     for (const token of tokens) {
       if (!token.isWord) continue;
-      const weight = this.weightOf(token) ** 2;
+      const weight = this.vocabulary.weightOf(token.row) ** 2;
       if (this.words.has(identity(token))) repeated += weight;
       else fresh += weight;
     }
@@ -118,13 +118,10 @@ export class Topic {
 
   private shapeOf(token: Token): number {
     if (!token.isWord) return token.spelling;
-    if (this.weightOf(token) < SPECIFIC_WEIGHT || STEERING.has(token.spelling)) return mix(WORD, token.row);
+    if (this.vocabulary.weightOf(token.row) < SPECIFIC_WEIGHT || STEERING.has(token.spelling))
+      return mix(WORD, token.row);
     if (this.words.has(identity(token))) return ECHO;
     return token.isKnown ? SPECIFIC : UNFAMILIAR;
-  }
-
-  private weightOf(token: Token): number {
-    return token.row === UNKNOWN ? SPECIFIC_WEIGHT : this.vocabulary.weightOf(token.row);
   }
 }
 

@@ -20,34 +20,34 @@ const MAX_TOKENS = 48;
 const UNKNOWN_WORD_STEP = 16;
 const WORDS_TO_JUDGE_LEGIBILITY = 3;
 
-const sums = new Int32Array(DIMENSIONS);
-
 /** An unknown word gets a direction of its own from its spelling, so that a repeated name still counts as shared. */
-function addUnknownWord(spelling: number): void {
+function addUnknownWord(sum: Float32Array, spelling: number, factor: number): void {
+  const step = factor * UNKNOWN_WORD_STEP;
   for (let at = 0, bits = spelling; at < DIMENSIONS; at++) {
     bits = (Math.imul(bits, 1664525) + 1013904223) | 0;
-    sums[at] = (sums[at] as number) + ((bits >> 31) | 1) * UNKNOWN_WORD_STEP;
+    sum[at] = (sum[at] as number) + ((bits >> 31) | 1) * step;
   }
 }
 
-function addRow(vectors: Int8Array, row: number): void {
-  const start = row * DIMENSIONS;
-  for (let at = 0; at < DIMENSIONS; at++) sums[at] = (sums[at] as number) + (vectors[start + at] as number);
+export function addWord(sum: Float32Array, token: Token, factor: number, { vectors }: Vocabulary): void {
+  if (token.row === UNKNOWN) {
+    addUnknownWord(sum, token.spelling, factor);
+    return;
+  }
+  const start = token.row * DIMENSIONS;
+  for (let at = 0; at < DIMENSIONS; at++) sum[at] = (sum[at] as number) + factor * (vectors[start + at] as number);
 }
 
 function passageOf(tokens: Token[], vocabulary: Vocabulary): Passage {
+  const meaning = zeroVector();
   let words = 0;
   let known = 0;
-  sums.fill(0);
   for (const token of tokens) {
     if (!token.isWord) continue;
     words++;
     if (token.isKnown) known++;
-    if (token.row === UNKNOWN) addUnknownWord(token.spelling);
-    else addRow(vocabulary.vectors, token.row);
+    addWord(meaning, token, 1, vocabulary);
   }
-  const meaning = zeroVector();
-  meaning.set(sums);
   const substance = normalise(meaning) / WORD_LENGTH;
   return { tokens, meaning, substance, isLegible: words < WORDS_TO_JUDGE_LEGIBILITY || 2 * known >= words };
 }

@@ -3,6 +3,7 @@ import { DIMENSIONS } from './vectors.ts';
 
 export const UNKNOWN = -1;
 
+const UNKNOWN_WORD_WEIGHT = 0.62;
 const SLOTS = 1 << 18;
 const NEWLINE = 10;
 const BLANK = 32;
@@ -38,6 +39,7 @@ export class Vocabulary {
 
   /** How much a word says about the subject: the length of its vector, near 1 for a specific noun. */
   weightOf(row: number): number {
+    if (row === UNKNOWN) return UNKNOWN_WORD_WEIGHT;
     this.weights[row] ||= Math.hypot(...this.vectors.subarray(row * DIMENSIONS, (row + 1) * DIMENSIONS)) / WORD_LENGTH;
     return this.weights[row] ?? 0;
   }
