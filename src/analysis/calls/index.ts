@@ -1,10 +1,18 @@
 import type { SpanTree } from '../tree/index.ts';
+import { findAiCalls } from './ai-calls.ts';
+import { linkTools } from './link-tools.ts';
 import type { PriceList } from './prices.ts';
-import type { Calls } from './types.ts';
+import { findScopes } from './scopes.ts';
+import { findToolSpans } from './tool-spans.ts';
+import type { ScopedCalls } from './types.ts';
 
 export { createPriceList, type PriceList } from './prices.ts';
 export { totalUsage } from './total-usage.ts';
-export type { AiCall, Calls, ToolCall, UsageTotals } from './types.ts';
+export type { AiCall, Calls, ScopedCalls, Scopes, ToolCall, UsageTotals } from './types.ts';
 
 /** The AI calls and tool calls that a tree's spans record, each once. */
-export declare function findCalls(tree: SpanTree, prices: PriceList): Calls;
+export function findCalls({ nodes }: SpanTree, prices: PriceList): ScopedCalls {
+  const scopes = findScopes(nodes);
+  const ai = findAiCalls(nodes, scopes, prices);
+  return { ai, tools: linkTools(ai, findToolSpans(nodes, scopes), scopes), scopes };
+}

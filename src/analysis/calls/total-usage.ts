@@ -8,7 +8,7 @@ export function totalUsage(calls: Iterable<AiCall>): UsageTotals {
     if (call.cost === null) totals.unpriced_calls++;
     else cost += call.cost;
     if (call.kind === 'embedding') continue;
-    usedModel = true;
+    usedModel ||= call.kind === 'model' || call.inputTokens + call.outputTokens > 0 || Boolean(call.cost);
     if (call.kind === 'model') totals.ai_calls++;
     totals.input_tokens += call.inputTokens;
     totals.output_tokens += call.outputTokens;

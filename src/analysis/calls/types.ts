@@ -1,4 +1,5 @@
 import type { Finish, ToolRequest, ToolResult, UserMessage } from '../../spans/facts.ts';
+import type { SpanError } from '../../spans/span-error.ts';
 import type { SpanNode } from '../tree/index.ts';
 
 /** One real request to a model, however many spans recorded it. */
@@ -12,6 +13,9 @@ export interface AiCall {
   node: SpanNode;
   /** Every span that recorded it, outermost first. */
   layers: SpanNode[];
+  /** The tool or subagent that it was made in. */
+  within: SpanNode | undefined;
+  error: SpanError | undefined;
   model: string;
   /** The agent that the app named. A subagent's calls carry the name of the agent that started it. */
   agent: string;
@@ -36,6 +40,10 @@ export interface AiCall {
 export interface ToolCall {
   /** Its outermost span; undefined for a call that shows only in the messages. */
   node: SpanNode | undefined;
+  /** Every span that recorded it, outermost first. */
+  layers: SpanNode[];
+  /** The tool or subagent that it was made in. */
+  within: SpanNode | undefined;
   /** Its span, else that of the AI call that asked for it: where its trace, chat and surface come from. */
   anchor: SpanNode;
   /** `mcp` and `cli` are calls from the user's own agent; `agent` is a call by the app's AI. */
@@ -60,6 +68,23 @@ export interface ToolCall {
 export interface Calls {
   ai: AiCall[];
   tools: ToolCall[];
+}
+
+export interface ScopedCalls extends Calls {
+  scopes: Scopes;
+}
+
+/** Where each span stands among agents and tools, by `SpanNode.index`. */
+export interface Scopes {
+  /** The nearest tool or subagent above it. */
+  within: (SpanNode | undefined)[];
+  /** The outermost agent at or above it. */
+  topAgent: (SpanNode | undefined)[];
+  /** The nearest span above it that is an agent or a tool, or that holds AI calls outside any tool or subagent. */
+  loop: (SpanNode | undefined)[];
+  /** The name of its agent, passing over subagents. */
+  agent: string[];
+  subagents: ReadonlySet<SpanNode>;
 }
 
 export interface UsageTotals {

@@ -1,8 +1,85 @@
-import type { Calls } from '../calls/index.ts';
-import type { SpanTree } from '../tree/index.ts';
-import type { Run } from './types.ts';
+import { hash } from 'node:crypto';
+import type { RunKind } from '../../spans/facts.ts';
+import { type ScopedCalls, type Scopes, type ToolCall, totalUsage } from '../calls/index.ts';
+import { byStart, type SpanNode, type SpanTree } from '../tree/index.ts';
+import { findReason, RESULTS } from './ending.ts';
+import { findOutsideRuns } from './outside-runs.ts';
+import { findOwnRuns } from './own-runs.ts';
+import { countRetries } from './retries.ts';
+import type { Run, RunParts } from './types.ts';
 
-export type { Run } from './types.ts';
+export type { Run, RunParts } from './types.ts';
 
 /** The agent runs in a tree, in the order they started. A pause of `toolPauseMs` ends a run of MCP or CLI calls. */
-export declare function findRuns(tree: SpanTree, calls: Calls, toolPauseMs: number): Run[];
+export function findRuns(tree: SpanTree, calls: ScopedCalls, toolPauseMs: number): Run[] {
+  return findOwnRuns(tree, calls)
+    .concat(findOutsideRuns(calls.tools, toolPauseMs))
+    .sort((a, b) => byStart(a.tops[0] as SpanNode, b.tops[0] as SpanNode))
+    .map((parts) => toRun(parts, tree, calls.scopes));
+}
+
+function toRun(parts: RunParts, tree: SpanTree, scopes: Scopes): Run {
+  const { tops, ai, tools } = parts;
+  const [top] = tops as [SpanNode];
+  const [firstTool] = tools as [ToolCall];
+  const { traceId, spanId, service, environment, release } = top.span;
+  const places = [top, ai[0]?.node ?? top, firstTool.anchor];
+  const firstKnown = (read: (node: SpanNode) => string | undefined) => places.map(read).find(Boolean) ?? '';
+  const { ai_calls, input_tokens, output_tokens, cost_usd } = totalUsage(ai);
+  const { repeats, repairs } = countRetries(tools);
+  const reason = firstTool.via === 'agent' ? findReason(parts, tree.nodes, scopes) : 'unknown';
+  const { startMs, endMs } = timeSpan(parts);
+  return {
+    tops,
+    ai,
+    tools,
+    chat: firstKnown((node) => node.chat),
+    firstToolCallMs: firstTool.startMs,
+    row: {
+      run_id: hash('sha256', `run\n${traceId}${spanId}\n${firstTool.via}`).slice(0, 32),
+      trace_id: traceId,
+      service,
+      environment,
+      release,
+      user_id: firstKnown((node) => node.user),
+      agent: top.agent || firstKnown((node) => scopes.agent[node.index]),
+      kind: kindOf(parts, firstTool, scopes),
+      surface: firstKnown((node) => node.surface),
+      start_time: startMs,
+      duration_ms: endMs - startMs,
+      ai_calls,
+      tool_calls: tools.length,
+      failed_tool_calls: tools.filter((tool) => tool.status === 'failed').length,
+      repeats,
+      repairs,
+      input_tokens,
+      output_tokens,
+      cost_usd,
+      result: RESULTS[reason],
+      reason,
+    },
+  };
+}
+
+function kindOf({ tops, tools }: RunParts, firstTool: ToolCall, scopes: Scopes): RunKind {
+  if (firstTool.via !== 'agent') return firstTool.via;
+  const [top] = tops as [SpanNode];
+  const stated = [top, scopes.topAgent[firstTool.anchor.index]]
+    .map((node) => node?.span.facts.kind)
+    .find((kind) => kind && kind !== 'mcp' && kind !== 'cli');
+  if (stated && stated !== 'genai') return stated;
+  if (tools.every((tool) => !tool.node)) return 'llm_wrapper';
+  return stated ?? 'traced';
+}
+
+/** From the topmost spans or, where they have no usable time, from the calls. */
+function timeSpan({ tops, ai, tools }: RunParts): { startMs: number; endMs: number } {
+  let timed = tops.filter((node) => node.timed);
+  if (timed.length === 0)
+    timed = [...ai.map((call) => call.node), ...tools.map((tool) => tool.anchor)].filter((node) => node.timed);
+  const fallback = (tops[0] as SpanNode).startMs;
+  return {
+    startMs: timed.reduce((start, node) => Math.min(start, node.startMs), timed[0]?.startMs ?? fallback),
+    endMs: timed.reduce((end, node) => Math.max(end, node.endMs), timed[0]?.endMs ?? fallback),
+  };
+}

@@ -1,27 +1,25 @@
+import { groupBy } from '../../collections/group-by.ts';
 import type { Span } from '../../spans/span.ts';
 import { markSkewed } from './clock-skew.ts';
 import { breakCycles, linkParents } from './link-parents.ts';
 import { newNode, type SpanNode, type SpanTree } from './node.ts';
+import { reattach } from './reattach.ts';
 import { type TreeSettings, treeSettings } from './settings.ts';
 
 export { byStart, contains, type SpanNode, type SpanTree } from './node.ts';
+export { covers } from './reattach.ts';
 
 const DEFAULTS = treeSettings.parse({});
 
 /** Arranges unique spans, of any number of traces. The result does not depend on their order. */
 export function buildTree(spans: readonly Span[], settings: TreeSettings = DEFAULTS): SpanTree {
-  const traces = new Map<string, SpanNode[]>();
-  for (const node of spans.map(newNode).sort(byTimeThenId)) {
-    const trace = traces.get(node.span.traceId);
-    if (trace) trace.push(node);
-    else traces.set(node.span.traceId, [node]);
-  }
-
+  const traces = groupBy(spans.map(newNode).sort(byTimeThenId), (node) => node.span.traceId);
   const roots: SpanNode[] = [];
   for (const trace of traces.values()) {
     linkParents(trace);
     breakCycles(trace);
     const traceStart = markSkewed(trace, settings.maxClockSkew);
+    if (reattach(trace)) breakCycles(trace);
     const user = trace.find((node) => node.user)?.user ?? '';
     const chat = trace.find((node) => node.chat)?.chat ?? '';
     for (const node of trace) {

@@ -5,7 +5,6 @@ const KIND_KEYS = ['langsmith.span.kind', 'mlflow.spanType', 'spring.ai.kind'];
 /** General rules, for spans that have some of the usual keys and no operation that a dialect knows. */
 export const unknownEmitter: Dialect = {
   matches: (keys) => anyStartsWith(keys, 'gen_ai.', 'llm.', 'tool.name', ...KIND_KEYS),
-  ids: { session: ['session_id', 'sessionId'], user: ['user_id', 'userId'] },
   keys: {
     model: ['llm.model_name', 'llm.request.model', 'llm.model'],
     inputTokens: ['llm.token_count.prompt', 'llm.usage.prompt_tokens', 'llm.usage.input_tokens'],

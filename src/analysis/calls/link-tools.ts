@@ -1,0 +1,172 @@
+import { addTo } from '../../collections/group-by.ts';
+import type { ToolRequest, ToolResult } from '../../spans/facts.ts';
+import { toolResultError } from '../errors/index.ts';
+import { byStart, contains, type SpanNode } from '../tree/index.ts';
+import { callId } from './tool-spans.ts';
+import type { AiCall, Scopes, ToolCall } from './types.ts';
+
+/** A tool call that a model asked for, and what became of it. */
+interface Asked {
+  request: ToolRequest;
+  by: AiCall;
+  position: number;
+  call: ToolCall | undefined;
+}
+
+/** An AI call, with the tool calls that it asked for or that followed it. */
+interface Round {
+  call: AiCall;
+  asked: Asked[];
+}
+
+/** How many of the latest AI calls are searched for the one that asked, which keeps the work linear. */
+const MAX_OPEN_ROUNDS = 64;
+
+/**
+ * Ties each tool span to the AI call that asked for it and to the one that read its result. Returns every tool call,
+ * in start order: those with spans, and those that show only as a request and a result in the messages.
+ */
+export function linkTools(ai: readonly AiCall[], spans: readonly ToolCall[], scopes: Scopes): ToolCall[] {
+  const linker = new Linker(scopes);
+  let next = 0;
+  for (const call of ai) {
+    if (call.kind !== 'model') continue;
+    for (let tool = spans[next]; tool && byStart(tool.anchor, call.node) < 0; tool = spans[++next])
+      linker.addSpan(tool);
+    linker.addCall(call);
+  }
+  for (const tool of spans.slice(next)) linker.addSpan(tool);
+  if (linker.inMessages.length === 0) return [...spans];
+  return spans.concat(linker.inMessages).sort((a, b) => a.startMs - b.startMs || a.anchor.index - b.anchor.index);
+}
+
+class Linker {
+  readonly inMessages: ToolCall[] = [];
+  private readonly scopes: Scopes;
+  private readonly byId = new Map<number, Asked>();
+  /** By the tool or subagent that they were made in, else by trace. */
+  private readonly rounds = new Map<SpanNode | string, Round[]>();
+  /** With no span around them, the calls of one loop are each a trace of their own. */
+  private readonly parentless: Round[] = [];
+
+  constructor(scopes: Scopes) {
+    this.scopes = scopes;
+  }
+
+  addCall(call: AiCall): void {
+    const key = call.within ?? call.node.span.traceId;
+    if (call.results.length > 0) {
+      const round = this.answeredRound(call, this.rounds.get(key) ?? this.parentless);
+      for (const [position, result] of call.results.entries()) this.addResult(result, call, position, round);
+    }
+    const round = {
+      call,
+      asked: call.asked.map((request, position) => ({ request, by: call, position, call: undefined })),
+    };
+    for (const asked of round.asked) if (asked.request.id !== undefined) this.byId.set(asked.request.id, asked);
+    addTo(this.rounds, key, round);
+    if (!call.node.parent) this.parentless.push(round);
+  }
+
+  addSpan(tool: ToolCall): void {
+    const id = callId(tool);
+    const known = id === undefined ? undefined : this.byId.get(id);
+    const round = known && !known.call ? undefined : this.askingRound(tool);
+    let asked = known && !known.call ? known : round && closestRequest(round.asked, tool, id);
+    if (!asked && round) {
+      asked = { request: { name: tool.name, id }, by: round.call, position: -1, call: undefined };
+      if (round.asked.length < MAX_OPEN_ROUNDS) round.asked.push(asked);
+    }
+    if (!asked) return;
+    if (id !== undefined) this.byId.set(id, asked);
+    asked.call = tool;
+    // An MCP call that the app's own model asked for is a step of that agent.
+    if (asked.position !== -1) tool.via = 'agent';
+    tool.askedBy = asked.by;
+    tool.request = asked.position;
+    if (asked.request.name === tool.name) tool.input ??= asked.request.input;
+  }
+
+  private askingRound(tool: ToolCall): Round | undefined {
+    const { index, span, parent } = tool.anchor;
+    const loop = this.scopes.loop[index];
+    const isNear = ({ call: { node } }: Round) => !loop || contains(loop, node) || contains(node, loop);
+    const rounds = this.rounds.get(tool.within ?? span.traceId);
+    if (rounds) return latest(rounds, (round) => isNear(round) && asksForTools(round), 4) ?? latest(rounds, isNear);
+    const last = parent || tool.via !== 'agent' ? undefined : this.parentless.at(-1);
+    return last && asksForTools(last) && last.call.node.chat === tool.anchor.chat ? last : undefined;
+  }
+
+  /** The same user's message marks the calls of one loop among several that run at once. */
+  private answeredRound(reader: AiCall, rounds: readonly Round[]): Round | undefined {
+    const sameLoop = ({ call }: Round) => call.message?.text === reader.message?.text;
+    return latest(rounds, (round) => asksForTools(round) && sameLoop(round)) ?? latest(rounds, asksForTools, 1);
+  }
+
+  private addResult(result: ToolResult, reader: AiCall, position: number, round: Round | undefined): void {
+    const unread = (asked: Asked) =>
+      !asked.call?.readBy &&
+      (result.id === undefined || asked.request.id === undefined) &&
+      (result.name === undefined || result.name === asked.request.name);
+    const asked = (result.id === undefined ? undefined : this.byId.get(result.id)) ?? round?.asked.find(unread);
+    if (!asked || asked.call?.readBy) return;
+    // The result of a final answer is the framework's own acknowledgement.
+    if (!asked.call && asked.by.finish === 'stop') return;
+    if (!asked.call) {
+      asked.call = callInMessages(asked, reader);
+      this.inMessages.push(asked.call);
+    }
+    const { call } = asked;
+    call.readBy = { call: reader, position };
+    // A span that recorded the call knows better than the wording of its result.
+    const spanIsSilent = call.layers.every(({ span }) => (span.facts.tool?.id ?? span.facts.tool?.input) === undefined);
+    if (result.failure === undefined || !spanIsSilent || call.status !== 'ok') return;
+    call.status = 'failed';
+    call.invalid ||= toolResultError(call.name, result.failure).cause === 'tool_invalid_input';
+  }
+}
+
+const asksForTools = ({ call, asked }: Round): boolean => asked.length > 0 || call.finish === 'tools';
+
+function latest(rounds: readonly Round[], fits: (round: Round) => boolean, limit = MAX_OPEN_ROUNDS): Round | undefined {
+  for (let at = rounds.length - 1; at >= 0 && at >= rounds.length - limit; at--) {
+    if (fits(rounds[at] as Round)) return rounds[at];
+  }
+  return undefined;
+}
+
+/** A traced function need not have the name that the model knows it by, so any open request is better than none. */
+function closestRequest(requests: readonly Asked[], tool: ToolCall, id: number | undefined): Asked | undefined {
+  let best: Asked | undefined;
+  let bestScore = -1;
+  for (const asked of requests) {
+    const { name, input } = asked.request;
+    if (asked.call || (id !== undefined && asked.request.id !== undefined && name !== tool.name)) continue;
+    const named = name === tool.name || (tool.handoff && name.startsWith('transfer'));
+    const score = (named ? 2 : 0) + (input !== undefined && input === tool.input ? 1 : 0);
+    if (score > bestScore) [best, bestScore] = [asked, score];
+  }
+  return tool.via === 'agent' || bestScore >= 2 ? best : undefined;
+}
+
+/** It ran between the request that asked for it and the one that carried its result. */
+function callInMessages({ request, by, position }: Asked, reader: AiCall): ToolCall {
+  const startMs = Math.min(by.node.endMs, reader.node.startMs);
+  return {
+    node: undefined,
+    layers: [],
+    within: by.within,
+    anchor: by.node,
+    via: 'agent',
+    name: request.name,
+    input: request.input,
+    startMs,
+    endMs: reader.node.startMs,
+    status: 'ok',
+    invalid: false,
+    handoff: false,
+    askedBy: by,
+    request: position,
+    readBy: undefined,
+  };
+}
