@@ -6,8 +6,8 @@ import type { Symptoms } from './symptoms.ts';
  * (a 429 is a rate limit or an empty account; a 400 can be anything), so the narrow ones come first.
  */
 const BY_TEXT: readonly (readonly [Cause, RegExp])[] = [
-  // Google words its per-minute limits as quotas.
-  ['ai_rate_limit', /quota.{0,200}per.?minute/is],
+  // Google and Azure word their per-minute limits as quotas.
+  ['ai_rate_limit', /quota.{0,200}per.?minute|check quota|rate limit.{0,300}quota/is],
   [
     'ai_quota',
     /quota|billing.(error|hard|details|not)|credit balance|insufficient.(credit|funds|balance)|usage limits?\b/i,

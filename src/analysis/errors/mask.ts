@@ -13,7 +13,7 @@ const FILE_NAME =
 const ENDS_LIKE_FILE = /\.[a-z][a-z0-9]{1,4}$/i;
 /** A word with the punctuation that ids, versions and times hold inside. */
 const TOKEN = /(?:(?<!\w)-)?\w+(?:(?:[-.]|(?<=\d)[:,](?=\d))\w+)*/g;
-const LETTERS_ONLY_ID = /^(?:[a-f-]{16,}|(?:[a-z]+[_-])?(?=(?:[a-z]*[A-Z]{2}){2})(?=.*[a-z])[A-Za-z]{12,})$/;
+const LETTERS_ONLY_ID = /^(?:[a-f-]{16,}|[a-z]{2,8}[_-](?=(?:[a-z]*[A-Z]){4})[A-Za-z]{12,})$/;
 
 const ERROR_CODE = /^(?:-32\d{3}|E\d{4,5}|(?:ORA|SQL|TS|ERR|ER)[-_]?\d+|ERR_\w+)$/;
 const BEFORE_CODE =

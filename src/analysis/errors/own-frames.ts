@@ -21,7 +21,7 @@ function stableFile(path: string): string {
 }
 
 const stableFunction = (name: string) =>
-  name.replace(/^(?:async\b[ *]?)?(?:Object\.|Module\.)?| \[as .*|<(?:unknown|anonymous)>/g, '');
+  name.replace(/^(?:async\b[ *]?)?(?:Object\.|Module\.)?/, '').replace(/ \[as .*|<(?:unknown|anonymous)>/, '');
 
 /** The top frames of the app's own code in a JavaScript stack trace, without line numbers. */
 export function ownFrames(stack: string, limit: number): string[] {

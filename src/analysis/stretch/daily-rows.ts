@@ -1,8 +1,8 @@
+import { groupBy } from '../../collections/group-by.ts';
 import { type AiCall, totalUsage } from '../calls/index.ts';
 import type { Failure } from '../errors/failures.ts';
 import { CAUSES, maskMessage, operationName } from '../errors/index.ts';
 import type { FailureRow, ModelUsageRow, OperationRow } from '../rows.ts';
-import { groupBy } from '../tasks/group-by.ts';
 import type { SpanNode } from '../tree/index.ts';
 
 const DAY_MS = 86_400_000;
@@ -68,10 +68,12 @@ export function operationRows(nodes: readonly SpanNode[], user: string): Operati
   return [...rows.values()];
 }
 
-export function modelRows(calls: readonly AiCall[]): ModelUsageRow[] {
+/** These add up to the sessions' totals: an embedding adds its cost, but no call and no tokens. */
+export function modelRows(all: readonly AiCall[]): ModelUsageRow[] {
+  const calls = all.filter((call) => call.kind !== 'agent' || call.cost !== 0 || call.inputTokens > 0);
   return [...groupBy(calls, (call) => `${placeOf(call.node)}\0${call.model}\0${call.agent}`).values()].map((alike) => {
     const { node, model, agent } = alike[0] as AiCall;
-    const { input_tokens, output_tokens, unpriced_calls } = totalUsage(alike);
+    const { ai_calls, input_tokens, output_tokens, unpriced_calls } = totalUsage(alike);
     const { service, environment } = node.span;
     const cost_usd = unpriced_calls > 0 ? null : alike.reduce((sum, call) => sum + (call.cost ?? 0), 0);
     return {
@@ -80,7 +82,7 @@ export function modelRows(calls: readonly AiCall[]): ModelUsageRow[] {
       environment,
       model,
       agent,
-      calls: alike.length,
+      calls: ai_calls,
       input_tokens,
       output_tokens,
       cost_usd,

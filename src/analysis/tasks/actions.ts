@@ -1,8 +1,8 @@
+import { groupBy } from '../../collections/group-by.ts';
 import type { SpanRole } from '../../spans/facts.ts';
 import { operationName } from '../errors/index.ts';
 import type { Run } from '../runs/index.ts';
 import { byStart, type SpanNode, type SpanTree } from '../tree/index.ts';
-import { groupBy } from './group-by.ts';
 import type { TimerSettings } from './settings.ts';
 import { findTicks } from './timers.ts';
 

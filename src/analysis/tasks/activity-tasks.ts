@@ -1,7 +1,7 @@
+import { groupBy } from '../../collections/group-by.ts';
 import type { Categoriser } from '../text/conversation.ts';
 import type { SpanNode, SpanTree } from '../tree/index.ts';
 import { actionName, subtree } from './actions.ts';
-import { groupBy } from './group-by.ts';
 import { splitAtPauses } from './pauses.ts';
 import type { TaskSettings } from './settings.ts';
 import { actionStep } from './steps.ts';

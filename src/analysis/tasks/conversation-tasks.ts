@@ -1,10 +1,10 @@
-import type { AiCall, ToolCall } from '../calls/index.ts';
+import { groupBy } from '../../collections/group-by.ts';
+import type { Calls } from '../calls/index.ts';
 import type { ConversationReader } from '../text/conversation.ts';
-import { byStart, type SpanNode, type SpanTree } from '../tree/index.ts';
-import { groupBy } from './group-by.ts';
-import { findRequests, type Request, type TopAgents } from './requests.ts';
+import { byStart } from '../tree/index.ts';
+import { findRequests, type Request } from './requests.ts';
 import type { TaskSettings } from './settings.ts';
-import { addAiCall, addToolCall } from './steps.ts';
+import { addAiCall, addToolCall, isOwnSpan } from './steps.ts';
 import { addSpan, newTask, type Task, type TaskTurn } from './task.ts';
 import { laneOf, marksOf, Timeline } from './timeline.ts';
 import { findTurns } from './turns.ts';
@@ -19,18 +19,10 @@ export interface Chats {
   others: Request[];
 }
 
-function topAgents({ nodes }: SpanTree): TopAgents {
-  const agents: (SpanNode | undefined)[] = [];
-  for (const node of nodes) {
-    agents.push((node.parent && agents[node.parent.index]) ?? (node.span.facts.role === 'agent' ? node : undefined));
-  }
-  return agents;
-}
-
-export function findChats(tree: SpanTree, ai: readonly AiCall[], tools: readonly ToolCall[], settings: TaskSettings) {
+export function findChats({ ai, tools, scopes }: Calls, settings: TaskSettings): Chats {
   const chats: Chats = { turns: [], others: [] };
   if (ai.length === 0) return chats;
-  const agents = topAgents(tree);
+  const agents = scopes.topAgent;
   const requests = findRequests(ai, tools, agents, settings.sideCallWindow);
   for (const chat of groupBy(requests, (request) => laneOf(request.place)).values()) {
     const turns = findTurns(chat, agents);
@@ -42,7 +34,7 @@ export function findChats(tree: SpanTree, ai: readonly AiCall[], tools: readonly
 
 function addCalls(task: Task, { ai, tools }: Pick<Request, 'ai' | 'tools'>): void {
   for (const call of ai) {
-    if (call.kind !== 'embedding') addSpan(task, call.node);
+    if (isOwnSpan(call)) addSpan(task, call.node);
     addAiCall(task, call);
   }
   for (const tool of tools) addToolCall(task, tool);

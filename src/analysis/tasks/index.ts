@@ -37,7 +37,7 @@ export function findTasks(stretch: Stretch, rules: TaskRules): { tasks: Task[]; 
   const { tree, runs } = stretch;
   const settings = rules.settings.tasks;
   const { served, own } = separateServed(tree, stretch.calls);
-  const chats = findChats(tree, own.ai, own.tools, settings);
+  const chats = findChats(own, settings);
   const userMessages = chats.turns.reduce((sum, turns) => sum + turns.length, 0);
   if (tree.nodes.length < settings.minSpans || stretch.durationMs < settings.minDuration)
     return { tasks: [], userMessages };

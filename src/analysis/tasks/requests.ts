@@ -1,5 +1,5 @@
 import type { UserMessage } from '../../spans/facts.ts';
-import type { AiCall, ToolCall } from '../calls/index.ts';
+import type { AiCall, Scopes, ToolCall } from '../calls/index.ts';
 import { byStart, type SpanNode } from '../tree/index.ts';
 import { laneOf } from './timeline.ts';
 
@@ -15,8 +15,7 @@ export interface Request {
   endMs: number;
 }
 
-/** By span index: the outermost agent span at or above it. */
-export type TopAgents = readonly (SpanNode | undefined)[];
+export type TopAgents = Scopes['topAgent'];
 
 const HOUSEKEEPING =
   /^(?:[^.\n]{0,60}\b(?:title|summari[sz]e|summary|follow-up questions|tags)\b[^.\n]{0,60}\b(?:this|the|following|above|user'?s?) (?:chat|conversation|thread|(?:first )?message)|(?:classify|categori[sz]e|moderate|route)\b[^.\n]{0,60}\b(?:message|request|query|intent|conversation|input)\b)/i;

@@ -1,5 +1,5 @@
+import { addTo } from '../../collections/group-by.ts';
 import type { SpanNode } from '../tree/index.ts';
-import { addTo } from './group-by.ts';
 import type { Task } from './task.ts';
 
 type Place = Pick<SpanNode, 'chat' | 'surface'>;

@@ -1,7 +1,7 @@
+import { groupBy } from '../../collections/group-by.ts';
 import type { Calls, ToolCall } from '../calls/index.ts';
 import type { Categoriser } from '../text/conversation.ts';
 import type { SpanNode, SpanTree } from '../tree/index.ts';
-import { groupBy } from './group-by.ts';
 import { splitAtPauses } from './pauses.ts';
 import type { TaskSettings } from './settings.ts';
 import { addAiCall, addToolCall } from './steps.ts';
@@ -33,6 +33,7 @@ export function separateServed({ nodes }: SpanTree, calls: Calls): { served: Ser
       return call?.tool === tool ? [call] : [];
     }),
     own: {
+      scopes: calls.scopes,
       ai: calls.ai.filter((call) => !above.has(call.node)),
       tools: calls.tools.filter((tool) => !above.has(tool.anchor)),
     },

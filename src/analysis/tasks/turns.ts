@@ -37,8 +37,7 @@ export function findTurns(requests: readonly Request[], agents: TopAgents): (Tas
   return requests.map((request) => {
     const call = leadingCall(request, last === undefined);
     if (!call) return undefined;
-    // Claude Code records the prompt on the agent's span alone.
-    const message = call.message ?? agents[call.node.index]?.span.facts.message;
+    const { message } = call;
     const starts = isNew(message);
     awaitsTools = request.ai.findLast((other) => other.facesUser)?.finish === 'tools' && !agents[call.node.index];
     if (!starts) return undefined;
