@@ -6,7 +6,7 @@ import type { TaskTurn } from './task.ts';
 /** Of the prompts in one request, the call that carries the user's own. */
 function leadingCall({ ai }: Request, isFirstTurn: boolean): AiCall | undefined {
   const calls = ai.filter((call) => call.facesUser && !call.systemOnly);
-  if (calls.length < 2) return calls[0];
+  if (calls.every((call) => call.message?.text === calls[0]?.message?.text)) return calls[0];
   // A second message in a chat's opening request is one that the app added to the user's first.
   const minHistory = isFirstTurn && calls[0]?.message?.turn === 1 ? 3 : 2;
   const rank = ({ message }: AiCall) => {
