@@ -54,6 +54,8 @@ export interface RunRow extends Origin, Usage {
   repairs: number;
   result: string;
   reason: string;
+  /** Its steps as JSON, with no text, for findings and `why`. Not a column of `agent_runs`. */
+  shape: string;
 }
 
 /** A stretch's failures of one group on one day, for one user and cause. */

@@ -5,6 +5,8 @@ import { readFacts } from './reading/read-facts.ts';
 import { createViewer, statedKeys } from './reading/viewer.ts';
 import type { AttributeSettings } from './settings.ts';
 
+export { createTextReader, type SpanText } from './reading/span-text.ts';
+
 /** Reads each span alone. Make one and keep it: it caches what follows from a span's keys. */
 export function createFactReader(settings: AttributeSettings): (raw: RawSpan) => SpanFacts {
   const view = createViewer(settings);

@@ -68,9 +68,6 @@ export interface ToolCall {
 export interface Calls {
   ai: AiCall[];
   tools: ToolCall[];
-}
-
-export interface ScopedCalls extends Calls {
   scopes: Scopes;
 }
 

@@ -1,17 +1,19 @@
 import { hash } from 'node:crypto';
 import type { RunKind } from '../../spans/facts.ts';
-import { type ScopedCalls, type Scopes, type ToolCall, totalUsage } from '../calls/index.ts';
+import { type Calls, type Scopes, type ToolCall, totalUsage } from '../calls/index.ts';
 import { byStart, type SpanNode, type SpanTree } from '../tree/index.ts';
 import { findReason, RESULTS } from './ending.ts';
+import { outline } from './outline.ts';
 import { findOutsideRuns } from './outside-runs.ts';
 import { findOwnRuns } from './own-runs.ts';
 import { countRetries } from './retries.ts';
+import { encodeShape } from './shape.ts';
 import type { Run, RunParts } from './types.ts';
 
 export type { Run, RunParts } from './types.ts';
 
 /** The agent runs in a tree, in the order they started. A pause of `toolPauseMs` ends a run of MCP or CLI calls. */
-export function findRuns(tree: SpanTree, calls: ScopedCalls, toolPauseMs: number): Run[] {
+export function findRuns(tree: SpanTree, calls: Calls, toolPauseMs: number): Run[] {
   return findOwnRuns(tree, calls)
     .concat(findOutsideRuns(calls.tools, toolPauseMs))
     .sort((a, b) => byStart(a.tops[0] as SpanNode, b.tops[0] as SpanNode))
@@ -57,6 +59,7 @@ function toRun(parts: RunParts, tree: SpanTree, scopes: Scopes): Run {
       cost_usd,
       result: RESULTS[reason],
       reason,
+      shape: encodeShape(outline(parts, tree.nodes, scopes)),
     },
   };
 }

@@ -1,5 +1,5 @@
 import { groupBy } from '../../collections/group-by.ts';
-import type { AiCall, ScopedCalls, ToolCall } from '../calls/index.ts';
+import type { AiCall, Calls, ToolCall } from '../calls/index.ts';
 import { byStart, contains, type SpanNode, type SpanTree } from '../tree/index.ts';
 import { DisjointSets } from './disjoint-sets.ts';
 import type { RunParts } from './types.ts';
@@ -7,7 +7,7 @@ import type { RunParts } from './types.ts';
 type Loops = DisjointSets<SpanNode>;
 
 /** The runs of the app's own agents: each has at least one tool call. */
-export function findOwnRuns(tree: SpanTree, calls: ScopedCalls): RunParts[] {
+export function findOwnRuns(tree: SpanTree, calls: Calls): RunParts[] {
   const tools = calls.tools.filter((tool) => tool.via === 'agent');
   if (tools.length === 0) return [];
   const loops: Loops = new DisjointSets();
@@ -38,7 +38,7 @@ export function findOwnRuns(tree: SpanTree, calls: ScopedCalls): RunParts[] {
  * A tool call's run is the outermost agent span above it. Without one, it is the span that also holds the AI calls
  * around the tool call, since the nearest span is often just one step of the loop.
  */
-function joinLoops(tools: readonly ToolCall[], { ai, scopes }: ScopedCalls, loops: Loops): void {
+function joinLoops(tools: readonly ToolCall[], { ai, scopes }: Calls, loops: Loops): void {
   const lift = (node: SpanNode) => scopes.topAgent[node.index] ?? node;
   const following = followingCalls(ai);
   for (const { node, anchor, askedBy, readBy } of tools) {
@@ -69,7 +69,7 @@ function followingCalls(ai: readonly AiCall[]): Map<AiCall, AiCall> {
 }
 
 /** The agent that takes over is sometimes recorded after the one that handed off, not inside it. */
-function joinHandoffs(tools: readonly ToolCall[], { scopes }: ScopedCalls, loops: Loops): void {
+function joinHandoffs(tools: readonly ToolCall[], { scopes }: Calls, loops: Loops): void {
   const handingOff = new Set(tools.filter((tool) => tool.handoff).map((tool) => scopes.topAgent[tool.anchor.index]));
   for (const parent of new Set([...handingOff].map((agent) => agent?.parent))) {
     const agents = parent?.children.filter((child) => child.span.facts.role === 'agent') ?? [];
@@ -81,7 +81,7 @@ function joinHandoffs(tools: readonly ToolCall[], { scopes }: ScopedCalls, loops
 }
 
 /** Spans that name the same missing parent were under one span, which was never exported. */
-function joinOrphans({ roots }: SpanTree, { scopes }: ScopedCalls, loops: Loops): void {
+function joinOrphans({ roots }: SpanTree, { scopes }: Calls, loops: Loops): void {
   const orphans = roots.filter(({ span, index }) => span.parentSpanId !== '' && !scopes.topAgent[index]);
   if (orphans.length < 2) return;
   const inLoop = new Set(loops.items());

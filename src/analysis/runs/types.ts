@@ -16,3 +16,15 @@ export interface Run extends RunParts {
   chat: string;
   firstToolCallMs: number;
 }
+
+/** One step of a run's outline. `ref` is its step reference, such as `S9.1`. */
+export type Entry = { ref: string } & (
+  | { kind: 'user'; call: AiCall }
+  | { kind: 'compaction'; call: AiCall }
+  | { kind: 'model'; call: AiCall }
+  | { kind: 'tool'; call: ToolCall }
+  | { kind: 'repeat'; entries: Entry[] }
+  | { kind: 'subagent'; node: SpanNode; entries: Entry[] }
+  /** An embedding, with its call, or a retrieval, a decision or a failed span. */
+  | { kind: 'other'; node: SpanNode; call: AiCall | undefined }
+);

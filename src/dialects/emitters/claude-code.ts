@@ -69,7 +69,10 @@ export const claudeCode: Dialect = {
 
     facts.tokens = toTokens({ ...tokenCounts(span), inputExcludesCache: true });
     facts.http ??= Number(attributes.get('status_code')) || undefined;
-    if (attributes.get('response.has_tool_call') === 'true') facts.finish ??= 'tools';
+    if (attributes.get('response.has_tool_call') === 'true') {
+      facts.finish ??= 'tools';
+      if (facts.finish === 'length') facts.asked = [{ name: '', cut: true }];
+    }
     if (attributes.get('query_source') === 'compact') facts.compacted = true;
   },
 };

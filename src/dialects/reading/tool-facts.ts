@@ -68,8 +68,6 @@ export function toolResult({ id, name, output, failed }: ResultPart): ToolResult
   return result;
 }
 
-export const isInvalidInput = (failure: string): boolean => INVALID_INPUT.test(failure);
-
 function readsAsError(value: unknown): boolean {
   if (isObject(value)) return Boolean(value.error) || value.status === 'error' || hasErrorFlag(value);
   const text = typeof value === 'string' ? value : Array.isArray(value) ? asString(dig(value[0], 'text')) : undefined;
