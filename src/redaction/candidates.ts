@@ -5,7 +5,7 @@ import { findIpv6, IPV6_BYTES } from './finders/ip-addresses.ts';
 import { findNamedSecret } from './finders/named-secrets.ts';
 import { findNumbers, NUMBER_BYTES } from './finders/numbers.ts';
 import { fold, KEYWORD_GRAMS } from './finders/secret-names.ts';
-import { findVendorKey, KEY_BYTES } from './finders/vendor-keys.ts';
+import { findVendorKey, KEY_BYTES, PAIRS_IN_KEY } from './finders/vendor-keys.ts';
 
 /*
  * One pass finds the few places worth a closer look. It is the shift-and algorithm over pairs of bytes: each lane is a
@@ -33,7 +33,9 @@ const hasAtSign: PairTest = (first, second) =>
 
 /** Keywords share a few lanes. Halves of different keywords can then meet, which costs a look and nothing else. */
 function keywordLane(lane: number): Lane {
-  const grams = KEYWORD_GRAMS.filter((gram) => ((gram >>> 16) & 0xff) % KEYWORD_LANES === lane);
+  // A second half that starts with a separator is common in any text, so those have a lane to themselves.
+  const laneOf = (byte: number) => (byte === fold(0) ? 0 : 1 + (byte % (KEYWORD_LANES - 1)));
+  const grams = KEYWORD_GRAMS.filter((gram) => laneOf((gram >>> 16) & 0xff) === lane);
   const half = (shift: number): PairTest => {
     const pairs = new Set(grams.map((gram) => (gram >>> shift) & 0xffff));
     return (first, second) => pairs.has(fold(first) | (fold(second) << 8));
@@ -43,7 +45,7 @@ function keywordLane(lane: number): Lane {
 
 // A run of 2n + 1 bytes holds n whole pairs wherever it starts. The tests must number 31 at most.
 const LANES: Lane[] = [
-  { tests: Array(9).fill(isKeyPair), find: findVendorKey },
+  { tests: Array(PAIRS_IN_KEY).fill(isKeyPair), find: findVendorKey },
   { tests: Array(3).fill(isNumberPair), find: findNumbers },
   { tests: [isIpv6Pair, hasColon], find: findIpv6 },
   { tests: [hasAtSign], find: findAtSign },
@@ -60,31 +62,62 @@ const PAIR_BITS = Int32Array.from({ length: 1 << 16 }, (_, pair) =>
   bitsWhere((bit) => (TESTS[bit] as PairTest)(pair & 0xff, pair >> 8)),
 );
 
+const advance = (state: number, pair: number) => ((state << 1) | FIRST_BITS) & (PAIR_BITS[pair] as number);
+
+/** A request's fields lie in one buffer, so one view serves them all. */
+let viewed: Buffer | undefined;
+let view: DataView = new DataView(new ArrayBuffer(0));
+/** The lanes' state at the pair that `nextHit` returned. */
+let state = 0;
+
+/** The start of the next pair at which a lane is complete, or at least `end`. */
+function nextHit(words: DataView, start: number, end: number): number {
+  let index = start;
+  let current = state;
+  for (const lastEight = end - 8; index <= lastEight; index += 8) {
+    const low = words.getInt32(index, true);
+    const high = words.getInt32(index + 4, true);
+    const first = advance(current, low & 0xffff);
+    const second = advance(first, low >>> 16);
+    const third = advance(second, high & 0xffff);
+    const fourth = advance(third, high >>> 16);
+    if (((first | second | third | fourth) & LAST_BITS) !== 0) break;
+    current = fourth;
+  }
+  for (; index < end; index += 2) {
+    current = advance(current, index + 1 < end ? words.getUint16(index, true) : words.getUint8(index));
+    if ((current & LAST_BITS) !== 0) break;
+  }
+  state = current;
+  return index;
+}
+
 /** For each lane, by its last bit, how far into the present field it has looked. */
 const examined = new Int32Array(TESTS.length);
+const LANE_BITS = Int32Array.from(LANE_OF_BIT, (lane) => bitsWhere((bit) => LANE_OF_BIT[bit] === lane));
 
 /** The field with its findings, or undefined when nothing in it was worth a look. */
 export function scan(bytes: Buffer, start: number, end: number, keyWords: string): Field | undefined {
-  const [pairBits, firstBits, lastBits] = [PAIR_BITS, FIRST_BITS, LAST_BITS];
-  let field: Field | undefined;
-  let state = 0;
-  for (let index = start; index < end; index += 2) {
-    const pair = (bytes[index] as number) | (index + 1 < end ? (bytes[index + 1] as number) << 8 : 0);
-    state = ((state << 1) | firstBits) & (pairBits[pair] as number);
-    if ((state & lastBits) === 0) continue;
-    if (field === undefined) {
-      field = new Field(bytes, start, end, keyWords);
-      examined.fill(0);
+  if (bytes !== viewed) {
+    viewed = bytes;
+    view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+  state = 0;
+  let index = nextHit(view, start, end);
+  if (index >= end) return undefined;
+  const field = new Field(bytes, start, end, keyWords);
+  let lanesRun = 0;
+  for (; index < end; index = nextHit(view, index + 2, end)) {
+    const position = index - start;
+    for (let hits = state & LAST_BITS; hits !== 0; hits &= hits - 1) {
+      const bit = 31 - Math.clz32(hits & -hits);
+      if ((lanesRun & (1 << bit)) === 0 || position >= (examined[bit] as number)) {
+        examined[bit] = (LANE_OF_BIT[bit] as Lane).find(field, position);
+        lanesRun |= 1 << bit;
+      }
+      // Inside a run that its lane has examined, the lane starts afresh, so that it is not complete at every pair.
+      if ((examined[bit] as number) >= position + 2) state &= ~(LANE_BITS[bit] as number);
     }
-    examine(field, index - start, state & lastBits);
   }
   return field;
-}
-
-function examine(field: Field, position: number, hits: number): void {
-  for (let rest = hits; rest !== 0; ) {
-    const bit = 31 - Math.clz32(rest);
-    rest ^= 1 << bit;
-    if (position >= (examined[bit] as number)) examined[bit] = (LANE_OF_BIT[bit] as Lane).find(field, position);
-  }
 }

@@ -1,6 +1,8 @@
 /** Attributes that hold a list of messages, or a request or reply around one. Their outline is kept. */
 const MESSAGE_KEYS =
-  /^(?:gen_ai\.(?:(?:input|output)\.messages|system_instructions)|ai\.prompt(?:\.messages)?|ai\.response\.toolCalls|gcp\.vertex\.agent\.llm_(?:request|response)|pydantic_ai\.all_messages|content|message)$/;
+  /^(?:gen_ai\.(?:(?:input|output)\.messages|system_instructions)|ai\.prompt(?:\.messages)?|ai\.response\.toolCalls|gcp\.vertex\.agent\.llm_(?:request|response)|pydantic_ai\.all_messages|gen_ai\.request\.messages)$/;
+/** Attributes that hold a list of message parts at some times and other content at others. */
+const PART_KEYS = /^(?:content|message|gen_ai\.(?:output|prompt|completion)(?:\.\d+\.content)?)$/;
 
 /** By the last part of the key, so that an SDK that we have never seen is covered too. */
 const CONTENT_ENDING = new RegExp(
@@ -24,13 +26,14 @@ const OTHER_CONTENT_KEYS = new RegExp(
   ].join('|')})$`,
 );
 
-/** These end like content but say what went wrong, how a model was called, or how much was used. */
+/** These end like content but say what went wrong, or how much was asked for or used. */
 const NOT_CONTENT =
-  /^(?:exception|error)\.message$|^llm\.invocation_parameters$|^ai\.settings\.output$|^db\.query\.(?:text|summary)$|(?:^|\.)(?:usage|token_count|cost)(?:_details)?\./;
+  /^(?:exception|error)\.message$|^ai\.settings\.output$|[._](?:n|num|max|total)_[a-z]+$|^db\.query\.(?:text|summary)$|(?:^|\.)(?:usage|token_count|cost)(?:_details)?\./;
 
-export type ContentShape = 'messages' | 'whole';
+export type ContentShape = 'messages' | 'parts' | 'whole';
 
 export function contentShapeOf(key: string): ContentShape | undefined {
   if (MESSAGE_KEYS.test(key)) return 'messages';
+  if (PART_KEYS.test(key)) return 'parts';
   return !NOT_CONTENT.test(key) && (CONTENT_ENDING.test(key) || OTHER_CONTENT_KEYS.test(key)) ? 'whole' : undefined;
 }

@@ -1,5 +1,6 @@
 import { scan } from './candidates.ts';
-import { hashContent, isLabel, outlineMessages } from './content.ts';
+import { hashContent } from './content-hash.ts';
+import { isLabel, outlineMessages } from './content-outline.ts';
 import { Field } from './field.ts';
 import { findWholeSecret } from './finders/named-secrets.ts';
 import { type KeyRule, ruleFor, TEXT_RULE } from './key-rules.ts';
@@ -40,7 +41,10 @@ export function createRedactor(settings: RedactionSettings, key: string): Redact
   function redactContent(bytes: Buffer, start: number, end: number, rule: KeyRule): Buffer | undefined {
     const text = bytes.toString('utf8', start, end);
     if (rule.content === 'label' && isLabel(text)) return redactFindings(bytes, start, end, TEXT_RULE);
-    const hashed = (rule.content === 'messages' ? outlineMessages : hashContent)(text, placeholder);
+    const hashed =
+      rule.content === 'messages' || rule.content === 'parts'
+        ? outlineMessages(text, rule.content === 'parts', placeholder)
+        : hashContent(text, placeholder);
     if (hashed === text) return undefined;
     // The labels that an outline keeps are text like any other.
     const replacement = Buffer.from(hashed);

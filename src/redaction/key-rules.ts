@@ -1,5 +1,5 @@
-import { roleInMessage } from './content.ts';
-import { contentShapeOf } from './content-keys.ts';
+import { type ContentShape, contentShapeOf } from './content-keys.ts';
+import { roleInMessage } from './content-outline.ts';
 import { Field } from './field.ts';
 import { type SecretName, secretNamedBy } from './finders/secret-names.ts';
 import { wordsOf } from './labels.ts';
@@ -15,7 +15,7 @@ export interface KeyRule {
   /** The key names a secret, so its whole value goes. */
   readonly secret: SecretName | undefined;
   /** The value is content that is not to be stored, or a label inside such content. */
-  readonly content: 'whole' | 'messages' | 'label' | undefined;
+  readonly content: ContentShape | 'label' | undefined;
 }
 
 export const TEXT_RULE: KeyRule = {
@@ -38,6 +38,7 @@ const MESSAGES_RULE: KeyRule = {
   content: 'messages',
   ruleForNested: (key) => ({ label: LABEL_RULE, outline: MESSAGES_RULE, content: CONTENT_RULE })[roleInMessage(key)],
 };
+const PARTS_RULE: KeyRule = { ...MESSAGES_RULE, content: 'parts' };
 
 const NAMES_PERSONAL_NUMBER = /(?:^| )(?:\w*phone|tel|mobile|cell|fax|msisdn|ssn|card|cc|pan)(?: (?:number|num|no))?$/;
 const LONGEST_KEY_EXAMINED = 256;
@@ -46,7 +47,7 @@ export function ruleFor(wholeKey: string, settings: RedactionSettings): KeyRule 
   const key = wholeKey.slice(-LONGEST_KEY_EXAMINED);
   if (!settings.storeContent) {
     const shape = settings.contentKeys.includes(wholeKey) ? 'whole' : contentShapeOf(key);
-    if (shape) return shape === 'messages' ? MESSAGES_RULE : CONTENT_RULE;
+    if (shape) return { whole: CONTENT_RULE, messages: MESSAGES_RULE, parts: PARTS_RULE }[shape];
   }
   const keyBytes = Buffer.from(key);
   const named = secretNamedBy(new Field(keyBytes, 0, keyBytes.length, ''));

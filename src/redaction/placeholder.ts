@@ -6,9 +6,6 @@ const HASH_DIGITS = 16;
 const LONGEST_CACHED_VALUE = 512;
 
 export const PLACEHOLDER = new RegExp(`\\[[A-Z][A-Z0-9_]{0,31}_[0-9a-f]{${HASH_DIGITS}}\\]`);
-const ONLY_PLACEHOLDER = new RegExp(`^${PLACEHOLDER.source}$`);
-
-export const isPlaceholder = (text: string) => ONLY_PLACEHOLDER.test(text);
 
 export type Placeholders = (kind: string, value: string) => string;
 

@@ -39,6 +39,7 @@ export const PERSONAL = {
     '«4155550132» is my cell',
     'typographic «415‑555‑0132» and «+33\u202f1\u202f99\u202f00\u202f12\u202f34»',
     '1. «415-555-0132» / «415-555-0133» «415-555-0134»',
+    'Zentrale «+49 (0) 30 / 231 25 123»',
     'tel:«+14155550132»; Tel.«030 23125123»',
     'on 2026-03-14 «020 7946 0958» rang',
     'contact («+1 415 555 0132») today',
@@ -69,6 +70,7 @@ export const PERSONAL = {
     'from «203.0.113.42»:8080 and «10.0.0.1»-«10.0.0.9», «192.168.1.20»/24.',
     'dns «8.8.8.8» «1.1.1.1»',
     'ssh root@«198.51.100.7» or http://«198.51.100.8»/admin',
+    'the host is «3.14.7.20», see also «5.6.7.8»:443',
     'I updated the server at «10.1.2.3»',
     '[«2001:db8::1f4»]:443, «2001:0db8:85a3:0000:0000:8a2e:0370:7334», «fe80::1»%eth0',
     'source:«2001:db8:1:2:3:4:5:6»: refused; ::ffff:«192.0.2.1»',
@@ -130,6 +132,9 @@ export const PERSONAL = {
     'Passwort: «Sommer2026!» und contraseña: «Verano#26» et mot de passe : «Été2026x»',
     'пароль: «Zima2026», 密码是«Abc12345»，谢谢',
     'password:\n«Tulip88x»',
+    '{"password":"«{x9»","credentials":"{\\"password\\":\\"«letmein»\\"}"}',
+    'user: ann\npw: «Tulip88x»',
+    'the password is "«open sesame»" and the new password will be «Blue42sky»',
   ],
 };
 
@@ -162,6 +167,9 @@ export const HARMLESS = [
   `http://localhost:3000/@ann, ${url('app', 'db.example.com/shop')}, https://example.com:8443/a@2x.png`,
   'sk-learn-pipeline-tutorial-notes, task-4f9a8b7c6d5e4f3a2b1c, npm_config_registry_scope_name, hf_hub_download_with_retries',
   `what does ${pem('BEGIN')} mean`,
+  'app 2.4.1.7 crashes with kernel 5.15.0.91 and Office 16.0.1.2',
+  'DHL 3318810025, revenue 3456789012, what is 2345678901 divided by 7, lottery 04 08 15 16 23 42, token gpt-4o-mini-2024',
+  '{"ids":[4155550132, 4155550133]}',
   'call it 1500000, the phone cost 1200000 won, text 2026-03-14, call 3 times',
   'call_0d5096cad34d181e6 chatcmpl-4155550132 toolu_01SW1rX7PUe4155550132abc',
 ];

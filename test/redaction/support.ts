@@ -11,3 +11,12 @@ export function redactWith(settings = {}, secret = 'test key') {
 
 export const withoutHashes = (text: string) => text.replace(PLACEHOLDERS, '[$1]');
 export const withoutMarks = (example: string) => example.replace(/[«»]/g, '');
+
+function otlpValue(value: unknown): object {
+  if (Array.isArray(value)) return { arrayValue: { values: value.map(otlpValue) } };
+  if (typeof value === 'object') return { kvlistValue: { values: otlpAttributes(value as object) } };
+  return typeof value === 'number' ? { intValue: String(value) } : { stringValue: value };
+}
+
+export const otlpAttributes = (values: object) =>
+  Object.entries(values).map(([key, value]) => ({ key, value: otlpValue(value) }));

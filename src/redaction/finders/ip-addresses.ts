@@ -10,20 +10,24 @@ const IPV4 = new RegExp(String.raw`(?<!\d\.)${OCTET}(?:\.${OCTET}){3}(?![a-zA-Z\
 /** Loopback, "any", masks and whole networks point at nobody. Browsers also give their version as `120.0.0.0`. */
 const NOBODY = /^(?:127|0|255)\.|\.0\.0\.0$/;
 const PACKAGE_VERSION = /(?<=[a-z][=~><]=|(?:^|[\s("])[A-Z][A-Za-z]{1,24}\/)/y;
+/** Most versions look like this and about one address in a thousand does, apart from 10.x and a few famous ones. */
+const SMALL_PARTS = /^(?!10\.|(\d)\.\1\.|1\.2\.3\.4$)1?\d\.[12]?\d\.[12]?\d\./;
+const IN_URL = /(?<=\/\/|@)|[\d.]{7,15}[:/]\d/y;
 const VERSION_LABEL = endsWith(
   'v|ver|versions?|versi[oó]n|build|release|firmware|driver|sdk|section|chapter|clause|oid',
   'no|number|is|was',
 );
 const VERSION_NEARBY = mentions('versions?|firmware|(?:up|down)grad(?:e|ed|ing)|updated|bump(?:ed)?');
 const NETWORK_NEARBY = mentions(
-  'ips?|ipv4|addr|address|host|server|dns|records?|gateway|client|peer|proxy|router|node|ssh|ping|https?|allowlist|whitelist|on|at',
+  'ips?|ipv4|addr|address|host|server|dns|records?|gateway|client|peer|proxy|router|node|ssh|ping|https?|allowlist|whitelist|block|for|on|at',
 );
 
 export function findIpv4(field: Field, start: number): number | undefined {
   const address = field.match(IPV4, start)?.[0];
   if (address === undefined || NOBODY.test(address) || field.has(PACKAGE_VERSION, start)) return undefined;
   const { words } = labelBefore(field, start);
-  const isVersion = VERSION_LABEL.test(words) || (VERSION_NEARBY.test(words) && !NETWORK_NEARBY.test(words));
+  const mayBeVersion = VERSION_NEARBY.test(words) || (SMALL_PARTS.test(address) && !field.has(IN_URL, start));
+  const isVersion = VERSION_LABEL.test(words) || (mayBeVersion && !NETWORK_NEARBY.test(words));
   return isVersion ? undefined : report(field, 'ip', start, start + address.length);
 }
 

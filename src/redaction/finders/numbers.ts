@@ -11,6 +11,7 @@ const OPENS_NUMBER = byteClass(/[\d(+]/);
 const JOINS_WORDS = byteClass(/[-_]/);
 const DIGITS_AND_JOINS = byteClass(/[\d.-]/);
 const PLUS = code('+');
+const HYPHEN = code('-');
 
 const FEWEST_DIGITS = 7;
 const FEWEST_CARD_DIGITS = 13;
@@ -18,16 +19,17 @@ const DOTS_IN_ADDRESS = 3;
 
 /** Examines the whole run of digits and separators around a position. */
 export function findNumbers(field: Field, position: number): number {
-  const runStart = field.pastEscape(field.runStart(position, NUMBER_BYTES));
+  const firstByte = field.runStart(position, NUMBER_BYTES);
   const runEnd = field.runEnd(position, NUMBER_BYTES);
   let [digits, dots] = [0, 0];
-  for (let index = runStart; index < runEnd; index++) {
+  for (let index = firstByte; index < runEnd; index++) {
     const byte = field.at(index);
     if (isDigit(byte)) digits++;
     else if (byte === DOT) dots++;
   }
   if (digits < FEWEST_DIGITS && dots < DOTS_IN_ADDRESS) return runEnd;
 
+  const runStart = field.pastEscape(firstByte);
   let isFirst = true;
   let foundUntil = -1;
   for (let start = findIban(field, runStart) ?? runStart; start < runEnd; ) {
@@ -52,7 +54,7 @@ export function findNumbers(field: Field, position: number): number {
 }
 
 function findNumberAt(field: Field, start: number, isFirst: boolean, digits: number, dots: number): number | undefined {
-  if (isPlainDecimal(field, start)) return undefined;
+  if (isPlainDecimal(field, start) || isIsoDate(field, start)) return undefined;
   return (
     (dots >= DOTS_IN_ADDRESS ? findIpv4(field, start) : undefined) ??
     (digits >= FEWEST_CARD_DIGITS ? findCard(field, start) : undefined) ??
@@ -74,4 +76,10 @@ function isPlainDecimal(field: Field, start: number): boolean {
   const point = field.runEnd(start, DIGITS);
   if (point - start > 3 || field.at(point) !== DOT || !isDigit(field.at(point + 1))) return false;
   return !NUMBER_BYTES[field.at(field.runEnd(point + 1, DIGITS))];
+}
+
+/** Dates are the commonest long numbers in traces, and most fields that hold one need no pattern otherwise. */
+function isIsoDate(field: Field, start: number): boolean {
+  const isDashed = field.at(start + 4) === HYPHEN && field.at(start + 7) === HYPHEN;
+  return isDashed && field.runEnd(start, DIGITS_AND_JOINS, start + 11) === start + 10;
 }

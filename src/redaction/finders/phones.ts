@@ -14,25 +14,33 @@ const NOUN_NEARBY = mentions(PHONE_NOUNS);
 const PHRASE_LABEL = endsWith(PHONE_PHRASES);
 const PHRASE_NEARBY = mentions(PHONE_PHRASES);
 
-const JOIN = `(?:${SPACE}?${DASH}${SPACE}?|${GAP}|/)`;
+/** Before ten bare digits, these words make a phone number unlikely. */
+const OTHER_NUMBER = endsWith(
+  'account|acct|customer|member|user|employee|licen[cs]e|passport|npi|dhl|fedex|ups|usps|\\S+nummer|factor|factorize|convert|' +
+    'calculate|of|by|plus|minus|times|revenue|population|value|limit|max|line|port',
+  'no|nr|number|is|was',
+);
+
+const JOIN = `(?:${SPACE}?${DASH}${SPACE}?|${GAP}| ?/ ?)`;
 const GROUPS = String.raw`(?:\(\+?\d{1,5}\)|\+?\d{1,15})(?:${JOIN}?\(\d{1,5}\)|(?:${JOIN}|(?<=\)))\d{1,12}){0,7}`;
 const NUMBER = sticky(String.raw`${GROUPS}(?:(?=x\d)|${END})`);
 const LAST_GROUP = new RegExp(String.raw`(?:${SPACE}${DASH}?|/)+[^\s\xc2/]*$`);
 
 const NORTH_AMERICAN = sticky(
-  String.raw`(?:1${GAP})?(?:\(\d{3}\)${GAP}?\d{3}${GAP}?|\d{3}${GAP}\d{3}(?:${DASH}|\.)|[2-9]\d\d${SPACE}\d{3}${SPACE})\d{4}(?:(?=x\d)|${END})`,
+  String.raw`(?:1${GAP})?(?:\(\d{3}\)${GAP}?\d{3}${GAP}?|(?:[2-9]\d\d|123)${GAP}\d{3}(?:${DASH}|\.)|[2-9]\d\d${SPACE}\d{3}${SPACE})\d{4}(?:(?=x\d)|${END})`,
 );
 const BARE_NORTH_AMERICAN = /^1?[2-9][0-8]\d[2-9]\d{6}$/;
 /** With a trunk zero, as in most countries; with an area code in brackets; Indian, Chinese and Russian mobiles. */
 const NATIONAL =
-  /^(?:\(?0[1-9](?!\d\d \d{4} \d{4})|\(\d{2,3}\)|[6-9]\d{4}[ -]\d{5}$|1[3-9]\d[ -]\d{4}[ -]\d{4}$|8 ?\(\d{3}\))/;
+  /^(?:\(?0[1-9](?!\d\d \d{4} \d{4}|(?: \d\d){5})|\(\d{2,3}\)|[6-9]\d{4}[ -]\d{5}$|1[3-9]\d[ -]\d{4}[ -]\d{4}$|8 ?\(\d{3}\))/;
 const DATE_OR_AMOUNT = sticky(
   String.raw`(?:(?:19|20)\d\d([-./])[01]?\d\1[0-3]?\d|[0-3]?\d([-./])[0-3]?\d\2(?:19|20)\d\d|(?:19|20)\d\d-(?:19|20)\d\d|\d{1,12}\.\d{1,20}(?!\.\d))(?!\d|[-./]\d)`,
 );
 const EPOCH_OR_LIMIT = /^(?:1[5-9]\d{8}(?:\d{3})?|214748364[78]|429496729[56]|8589934592|\d{1,4}0{6,})$/;
 const UNIT =
-  / ?(?:%(?![\dA-F]{2})|\xe2\x82\xac|(?:[kmg]i?b|bytes|[mnu]?s|sec|seconds|tokens|rows|times|people|usd|eur|gbp)\b)/iy;
-const IN_PROSE = /(?<![#$/=*^+-]|\xe2\x82\xac|\xc2[\xa3\xa5]|[*/+=] |["'] ?: ?)/y;
+  / ?(?:%(?![\dA-F]{2})|\xe2\x82\xac|(?:[kmg]i?b|bytes|[mnu]?s|sec|seconds|tokens|rows|times|people|usd|eur|gbp|dollars|euros|divided|multiplied|plus|minus|mod|(?:is )?(?:a )?prime)\b|(?:[*^=]|\xc3[\x97\xb7]) ?\d)/iy;
+/** Not after a sign, in a sum, or as a number in JSON. */
+const IN_PROSE = /(?<![#$/=*^+-]|\xe2\x82\xac|\xc2[\xa3\xa5]|[*/+=] |["'] ?: ?|\[[\d, ]{0,200})/y;
 
 /** The most digits that a number has, with its country code. Groups after that belong to the next thing in the text. */
 const MOST_DIGITS: [RegExp, number][] = [
@@ -94,7 +102,11 @@ function isNational(field: Field, start: number, written: string): boolean {
   if (EPOCH_OR_LIMIT.test(written) || NAMES_A_THING.test(label.words)) return false;
   if (isIntroduced(label, length)) return true;
   if (length === written.length) {
-    return (BARE_NORTH_AMERICAN.test(written) || /^0[1-9]\d{8,9}$/.test(written)) && field.has(IN_PROSE, start);
+    return (
+      (BARE_NORTH_AMERICAN.test(written) || /^0[1-9]\d{8,9}$/.test(written)) &&
+      field.has(IN_PROSE, start) &&
+      !OTHER_NUMBER.test(label.words)
+    );
   }
   return length >= 10 && length <= MOST_NATIONAL_DIGITS && NATIONAL.test(written);
 }

@@ -12,6 +12,8 @@ export interface SecretName {
 interface Keyword extends SecretName {
   /** Folded UTF-8. */
   bytes: Uint8Array;
+  /** Where in it the five bytes start that the scan watches for. */
+  anchor: number;
   /** Sticky, at the end of the keyword: what the rest of the name must be. */
   name: RegExp | undefined;
 }
@@ -25,22 +27,29 @@ const FOLDED = Uint8Array.from({ length: 256 }, (_, byte) => {
 /** Makes letters lower case and all punctuation and white space the same. */
 export const fold = (byte: number) => FOLDED[byte] as number;
 
+/** A `|` marks the anchor, for words whose start is common in other text. */
 const keywords = (words: string, kind: Kind, isCertain: boolean, name?: RegExp): Keyword[] =>
-  words.split(' ').map((word) => ({ bytes: Buffer.from(word).map(fold), kind, isCertain, name }));
+  words.split(' ').map((word) => ({
+    bytes: Buffer.from(word.replace('|', '')).map(fold),
+    anchor: Math.max(0, word.indexOf('|')),
+    kind,
+    isCertain,
+    name,
+  }));
 
 const KEYWORDS = [
   ...keywords('password passwd passphrase passcode', 'password', true),
-  ...keywords('passwort kennwort contraseña senha mot_de_passe wachtwoord lösenord hasło', 'password', true),
+  ...keywords('passwort ken|nwort contra|seña senha mot_de_|passe wacht|woord lösenord hasło', 'password', true),
   ...keywords('пароль Пароль 密码 密碼 パスワード 비밀번호', 'password', true),
-  ...keywords('pass pwd pw', 'password', false, /(?<=(?:^|[^a-z]|\\[nrt]|db)p(?:ass|wd?))/iy),
+  ...keywords('pass pwd pw', 'password', false, /(?<=(?:^|[^a-z\x80-\xff]|\\[nrt]|db|user|admin|root)p(?:ass|wd?))/iy),
   ...keywords('secret', 'token', false),
   ...keywords(
-    'token',
+    't|oken',
     'token',
     false,
     /(?<!(?:page|next|continuation|cursor|progress|sync|resume|first|[be]os|pad|per)[ _.-]?token)/iy,
   ),
-  ...keywords('authorization bearer cookie credentials', 'token', false),
+  ...keywords('aut|horization bearer cookie credentials', 'token', false),
   ...keywords(
     'key',
     'api_key',
@@ -57,18 +66,21 @@ const KEYWORDS = [
 
 const gramOf = (first: number, second: number, third: number, fourth: number) =>
   first | (second << 8) | (third << 16) | (fourth << 24);
+/** The last bytes of what the name pattern of `pw` and `pwd` allows before them. */
+const BEFORE_PW = [...Buffer.from('_nrtb0123456789')];
 const ANY_FOLDED_BYTE = [...new Set(FOLDED)].filter((byte) => byte < 0x80);
 
 /**
  * The scan reads pairs, so it sees a keyword by one of two runs of four bytes, one byte apart. `back` is how far before
  * the run the keyword starts. A short keyword is filled out with the separator after it, then with the bytes around.
  */
-function gramsOf({ bytes }: Keyword): { gram: number; back: number }[] {
+function gramsOf({ bytes, anchor }: Keyword): { gram: number; back: number }[] {
   const choices = (index: number) => {
     if (index >= 0 && index < bytes.length) return [bytes[index] as number];
-    return index === bytes.length || (index < 0 && bytes.length === 2) ? [SEPARATOR] : ANY_FOLDED_BYTE;
+    if (index === bytes.length) return [SEPARATOR];
+    return index < 0 && bytes[0] === code('p') ? BEFORE_PW : ANY_FOLDED_BYTE;
   };
-  const first = bytes.length < 4 ? -1 : 0;
+  const first = bytes.length < 4 ? -1 : anchor;
   return [first, first + 1].flatMap((back) =>
     choices(back).flatMap((a) =>
       choices(back + 1).flatMap((b) =>

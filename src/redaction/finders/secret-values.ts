@@ -18,6 +18,7 @@ export function looksSecret(value: string): boolean {
   if (value.length < 6 || /\s/.test(value) || TECHNICAL_TERM.test(value) || PATH_OR_URL.test(value)) return false;
   if (/\d/.test(value)) return /[a-z]/i.test(value);
   if (/[a-z][!@#$%^&*+]+[a-z]/i.test(value)) return true;
+  if (/^[a-z]{24,}$/.test(value)) return true;
   // Among random letters the case changes far more often than in camelCase.
   return value.length >= 16 && value.split(/(?<=[a-z])(?=[A-Z])/).length > value.length / 6;
 }

@@ -47,15 +47,21 @@ for (const [prefixes, rest] of API_KEYS) {
 
 const LONGEST_DOTTED_PREFIX = 24;
 
-/** Examines the long word around a position. */
+/** The scan calls at the ninth whole pair of a word, so the shortest key that it finds has 19 bytes. */
+export const PAIRS_IN_KEY = 9;
+
+/** Looks for a key at the start of a long word. `position` is that of its ninth pair, or of a later one. */
 export function findVendorKey(field: Field, position: number): number {
-  const start = field.runStart(position, KEY_BYTES);
+  let start = position - 2 * (PAIRS_IN_KEY - 1);
+  if (KEY_BYTES[field.at(start - 1)]) start--;
+  const before = field.at(start - 1);
+  if (KEY_BYTES[before]) return position + 2;
   // In `SG.…`, and in a JWT with a short header, the first long word comes after a dot.
   const afterDot =
-    field.at(start - 1) === DOT
+    before === DOT
       ? findKeyAt(field, field.runStart(start - 1, KEY_BYTES, Math.max(0, start - LONGEST_DOTTED_PREFIX)))
       : undefined;
-  return Math.max(afterDot ?? findKeyAt(field, start) ?? 0, field.runEnd(position, KEY_BYTES));
+  return afterDot ?? findKeyAt(field, start) ?? position + 2;
 }
 
 function findKeyAt(field: Field, wordStart: number): number | undefined {
