@@ -122,9 +122,8 @@ export interface ToolRequest {
   cut?: boolean;
 }
 
-export interface ToolResult {
-  name?: string;
-  id?: number;
+/** With an id, it has a name and an input only where the emitter records no output, and so no `asked`. */
+export interface ToolResult extends Partial<ToolRequest> {
   /** As in `SpanFacts`. */
   failure?: string;
 }

@@ -21,6 +21,7 @@ interface Round {
 
 /** How many of the latest AI calls are searched for the one that asked, which keeps the work linear. */
 const MAX_OPEN_ROUNDS = 64;
+const MAX_REQUESTS_PER_ROUND = 512;
 
 /**
  * Ties each tool span to the AI call that asked for it and to the one that read its result. Returns every tool call,
@@ -75,7 +76,7 @@ class Linker {
     let asked = known && !known.call ? known : round && closestRequest(round.asked, tool, id);
     if (!asked && round) {
       asked = { request: { name: tool.name, id }, by: round.call, position: -1, call: undefined };
-      if (round.asked.length < MAX_OPEN_ROUNDS) round.asked.push(asked);
+      if (round.asked.length < MAX_REQUESTS_PER_ROUND) round.asked.push(asked);
     }
     if (!asked) return;
     if (id !== undefined) this.byId.set(id, asked);
@@ -100,15 +101,17 @@ class Linker {
   /** The same user's message marks the calls of one loop among several that run at once. */
   private answeredRound(reader: AiCall, rounds: readonly Round[]): Round | undefined {
     const sameLoop = ({ call }: Round) => call.message?.text === reader.message?.text;
-    return latest(rounds, (round) => asksForTools(round) && sameLoop(round)) ?? latest(rounds, asksForTools, 1);
+    return latest(rounds, (round) => asksForTools(round) && sameLoop(round)) ?? latest(rounds, mayHaveAsked, 1);
   }
 
   private addResult(result: ToolResult, reader: AiCall, position: number, round: Round | undefined): void {
     const unread = (asked: Asked) =>
       !asked.call?.readBy &&
       (result.id === undefined || asked.request.id === undefined) &&
-      (result.name === undefined || result.name === asked.request.name);
-    const asked = (result.id === undefined ? undefined : this.byId.get(result.id)) ?? round?.asked.find(unread);
+      (result.name === undefined || result.name === asked.request.name || asked.position === -1);
+    const known = result.id === undefined ? undefined : this.byId.get(result.id);
+    const asked = known ?? round?.asked.find(unread) ?? unrecordedRequest(result, round);
+    if (asked && result.id !== undefined) this.byId.set(result.id, asked);
     if (!asked || asked.call?.readBy) return;
     // The result of a final answer is the framework's own acknowledgement.
     if (!asked.call && asked.by.finish === 'stop') return;
@@ -127,6 +130,16 @@ class Linker {
 }
 
 const asksForTools = ({ call, asked }: Round): boolean => asked.length > 0 || call.finish === 'tools';
+const hasNoOutput = (call: AiCall): boolean => call.asked.length === 0 && call.reply === '' && !call.error;
+const mayHaveAsked = (round: Round): boolean => asksForTools(round) || hasNoOutput(round.call);
+
+/** A request that only its result shows. */
+function unrecordedRequest({ name, id, input }: ToolResult, round: Round | undefined): Asked | undefined {
+  if (name === undefined || !round || !hasNoOutput(round.call)) return undefined;
+  const asked = { request: { name, id, input }, by: round.call, position: -1, call: undefined };
+  if (round.asked.length < MAX_REQUESTS_PER_ROUND) round.asked.push(asked);
+  return asked;
+}
 
 function latest(rounds: readonly Round[], fits: (round: Round) => boolean, limit = MAX_OPEN_ROUNDS): Round | undefined {
   for (let at = rounds.length - 1; at >= 0 && at >= rounds.length - limit; at--) {

@@ -87,8 +87,10 @@ const endedOnHandoff: Rule = ({ lastTools }) => (lastTools.some((tool) => tool.h
 function lastFinish({ lastCall, lastTools, holders }: End): Finish | undefined {
   if (!lastCall)
     return holders.map(({ span }) => span.facts.finish ?? (span.facts.reply && 'stop')).find(Boolean) || undefined;
+  if (lastTools.length > 0) return lastCall.finish;
+  // The provider may have run the tools in the answer itself; the agent then says that it is done.
+  if (lastCall.finish === 'tools' && holders.some((node) => finishOf(node) === 'stop')) return 'stop';
   if (lastCall.finish) return lastCall.finish;
-  if (lastTools.length > 0) return undefined;
   return lastCall.reply || holders.some(({ span }) => span.facts.finish === 'stop' || span.facts.reply)
     ? 'stop'
     : undefined;

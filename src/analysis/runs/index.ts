@@ -67,7 +67,7 @@ function toRun(parts: RunParts, tree: SpanTree, scopes: Scopes): Run {
 function kindOf({ tops, tools }: RunParts, firstTool: ToolCall, scopes: Scopes): RunKind {
   if (firstTool.via !== 'agent') return firstTool.via;
   const [top] = tops as [SpanNode];
-  const stated = [top, scopes.topAgent[firstTool.anchor.index]]
+  const stated = [top.parent, top, scopes.topAgent[firstTool.anchor.index]]
     .map((node) => node?.span.facts.kind)
     .find((kind) => kind && kind !== 'mcp' && kind !== 'cli');
   if (stated && stated !== 'genai') return stated;

@@ -19,6 +19,7 @@ const OWN_KEYS = [
   'cache_read_tokens',
   'input_tokens',
   'tool_name',
+  'tool_use_id',
   'user_prompt',
 ];
 const TOOL_DETAILS = ['full_command', 'skill_name'];
@@ -41,8 +42,8 @@ export const claudeCode: Dialect = {
 
   role: ({ raw }) => ROLES.get(raw.name) ?? (raw.name.startsWith(PREFIX) ? 'plumbing' : undefined),
 
-  input({ attributes }) {
-    const prompt = attributes.get('user_prompt');
+  input({ attributes, raw }) {
+    const prompt = raw.name.startsWith(PREFIX) ? attributes.get('user_prompt') : undefined;
     return prompt === undefined ? undefined : listHistory([textMessage('user', prompt)]);
   },
 

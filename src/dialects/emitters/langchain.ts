@@ -8,6 +8,7 @@ import { markFailed } from '../reading/tool-facts.ts';
 
 const ID_IN_METADATA =
   /"(user_?[iI]d|session_?[iI]d|thread_id|conversation_id|lc_agent_name)":\s*("(?:[^"\\]|\\.){1,256}"|\d{1,30})/g;
+const IS_GRAPH = /"ls_integration": ?"langgraph"/;
 
 /** LangChain and LangGraph, through OpenInference or OpenLLMetry. */
 export const langChain: Dialect = {
@@ -23,7 +24,10 @@ export const langChain: Dialect = {
   },
 
   amend(span, facts) {
-    readMetadata(span.attributes.get('metadata') ?? '', facts);
+    const metadata = span.attributes.get('metadata') ?? '';
+    readMetadata(metadata, facts);
+    // The graph's own span, which is in none of its nodes, is named after the graph.
+    if (IS_GRAPH.test(metadata) && !metadata.includes('"langgraph_node"')) setAgent(facts, span.raw.name);
     const message = facts.tool && toolMessage(span);
     if (!facts.tool || !message) return;
     if (typeof message.tool_call_id === 'string') facts.tool.id ??= hashId(message.tool_call_id);

@@ -69,6 +69,8 @@ function isReasoning(attributes: Attributes, item: NumberedItem, key: string): b
 }
 
 function addContent(message: Message, content: string): void {
+  // Some instrumentations write a text both whole and in parts.
+  if (content === message.text) return;
   const parts = PARTS_AS_JSON.test(content) ? parseJson(content) : undefined;
   const size = () => message.text.length + message.calls.length + message.results.length;
   const before = size();

@@ -48,9 +48,12 @@ const RAISED: readonly [RegExp, Finish][] = [
 
 /** How a failed span stopped, where its error names a limit. */
 export function raisedFinish(raw: RawSpan): Finish | undefined {
-  if (raw.statusCode !== StatusCode.error) return undefined;
+  const failed = raw.statusCode === StatusCode.error;
+  if (!failed && !raw.events.some((event) => event.name === 'exception')) return undefined;
   const text = errorText(raw);
-  return RAISED.find(([pattern]) => pattern.test(text))?.[1];
+  const finish = RAISED.find(([pattern]) => pattern.test(text))?.[1];
+  // Some instrumentations record a pause and leave the status clean. Any other exception was then handled.
+  return failed || finish === 'unfinished' ? finish : undefined;
 }
 
 /** The type and the start of the message of a span's error. */

@@ -1,4 +1,4 @@
-import type { SpanFacts } from '../../spans/facts.ts';
+import type { SpanFacts, ToolResult } from '../../spans/facts.ts';
 import type { History, Message } from '../messages/message.ts';
 import { newInput } from '../messages/new-input.ts';
 import { shorten } from '../shorten.ts';
@@ -33,6 +33,19 @@ export function readConversation(span: SpanView, facts: SpanFacts): void {
   if (input) readInput(input, facts);
   const output = outputOf(span);
   if (output) readOutput(output, facts);
+  else if (input && facts.results) addRequests(input, facts.results);
+}
+
+/** Where outputs are not recorded, a tool call shows only in the request that re-sends it with its result. */
+function addRequests(history: History, results: readonly ToolResult[]): void {
+  const position = history.roles.lastIndexOf('assistant');
+  const calls = position === -1 ? [] : history.read(position).calls.slice(0, MAX_CALLS_PER_REQUEST);
+  for (const request of calls.map(toolRequest)) {
+    const result = results.find(
+      ({ id, name, input }) => input === undefined && (id ? id === request.id : name === request.name),
+    );
+    if (result) Object.assign(result, request);
+  }
 }
 
 function readInput(history: History, facts: SpanFacts): void {
@@ -58,7 +71,8 @@ function readOutput(messages: readonly Message[], facts: SpanFacts): void {
 
   if (messages.some((message) => message.compaction)) facts.compacted = true;
   const calls = requestedCalls(messages);
-  if (calls.length === 0) return;
+  // A call that is answered in the same output was run by the provider.
+  if (calls.length <= messages.reduce((count, message) => count + message.results.length, 0)) return;
   facts.asked = calls.slice(0, MAX_CALLS_PER_REQUEST).map(toolRequest);
   // Gemini says `stop` when it asks for tools, and an answer given through a tool is still the end.
   if (!facts.finish || facts.finish === 'stop' || facts.finish === 'tools') {
