@@ -1,9 +1,8 @@
 // CPU time of the analysis, without reading text: npx tsx benchmarks/micro/stretch.ts
-import { classifyError } from '../../src/analysis/errors/index.ts';
+import { createNormaliser } from '../../src/analysis/normalise.ts';
 import { analyseStretch, analysisSettings, createRules, splitStretches } from '../../src/analysis/stretch/index.ts';
 import type { ConversationReader } from '../../src/analysis/text/conversation.ts';
 import { groupBy } from '../../src/collections/group-by.ts';
-import { createFactReader } from '../../src/dialects/index.ts';
 import { attributeSettings } from '../../src/dialects/settings.ts';
 import { decodeRequest } from '../../src/otlp/decode.ts';
 import type { Span } from '../../src/spans/span.ts';
@@ -21,7 +20,7 @@ const oneGoal: ConversationReader = (turns) => ({
 });
 const settings = analysisSettings.parse({});
 const rules = createRules(settings, oneGoal, () => '');
-const readFacts = createFactReader(attributeSettings.parse({}));
+const normalise = createNormaliser({ ...settings, attributes: attributeSettings.parse({}) });
 const prose = loadProse();
 
 function spansOf(name: WorkloadName, count: number): Span[] {
@@ -34,25 +33,7 @@ function spansOf(name: WorkloadName, count: number): Span[] {
     from: START,
     to: START + 3_600_000,
   });
-  return requests
-    .flatMap(({ body }) => decodeRequest(body))
-    .map((raw) => {
-      const { traceId, spanId, parentSpanId, name, start, end } = raw;
-      const facts = readFacts(raw);
-      return {
-        traceId,
-        spanId,
-        parentSpanId,
-        name,
-        startMs: start.ms,
-        endMs: end.ms,
-        service: 'app',
-        environment: '',
-        release: '',
-        facts,
-        error: classifyError(raw, facts),
-      };
-    });
+  return requests.flatMap(({ body }) => decodeRequest(body).map(normalise));
 }
 
 function microsecondsPerSpan(sessions: Span[][]): string {

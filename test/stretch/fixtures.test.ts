@@ -4,7 +4,7 @@ import { analyseStretch, analysisSettings, createRules, splitStretches } from '.
 import { groupBy } from '../../src/collections/group-by.ts';
 import { loadCategoriser, loadOfflineReader } from '../../src/text-model/index.ts';
 import { readRawSpans } from '../support/otlp.ts';
-import { toSpan } from './made-up.ts';
+import { normalise } from './made-up.ts';
 
 const FOLDER = new URL('../fixtures/rules/', import.meta.url);
 const settings = analysisSettings.parse({});
@@ -45,7 +45,7 @@ const cases = readdirSync(FOLDER).flatMap((file) => (file.endsWith('.jsonl') ? [
 test.each(cases)('%s gives its tasks and runs, in either order of its spans', (name) => {
   const read = (suffix) => readFileSync(new URL(name + suffix, FOLDER), 'utf8');
   const expected = JSON.parse(read('.expect.json'));
-  const spans = readRawSpans(read('.jsonl')).map(toSpan);
+  const spans = readRawSpans(read('.jsonl')).map(normalise);
   const stretches = analyseSessions(spans);
   const rowsOf = (table) =>
     stretches.flatMap(({ session_id, [table]: rows }) => rows.map((row) => ({ session_id, ...row })));

@@ -1,15 +1,19 @@
-import { classifyError } from '../../src/analysis/errors/index.ts';
+import { errorSettings } from '../../src/analysis/errors/settings.ts';
+import { createNormaliser } from '../../src/analysis/normalise.ts';
 import { analyseStretch, analysisSettings, createRules, splitStretches } from '../../src/analysis/stretch/index.ts';
 import { TEXT_SIGNALS } from '../../src/analysis/text/conversation.ts';
-import { createFactReader } from '../../src/dialects/index.ts';
 import { attributeSettings } from '../../src/dialects/settings.ts';
 import { Attributes } from '../../src/spans/attributes.ts';
 
 export const T0 = Date.UTC(2026, 11, 10, 9);
 export const MINUTE = 60;
 
-const readFacts = createFactReader(attributeSettings.parse({}));
-const source = { resource: Attributes.from({ 'service.name': 'shop' }), scopeName: 'app', scopeVersion: '' };
+export const normalise = createNormaliser({ attributes: attributeSettings.parse({}), errors: errorSettings.parse({}) });
+const sourceIn = (environment) => ({
+  resource: asText({ 'service.name': 'shop', 'deployment.environment.name': environment }),
+  scopeName: 'app',
+  scopeVersion: '',
+});
 const instant = (seconds) => ({ ms: Math.round(T0 + seconds * 1000), nanos: 0 });
 const asText = (values) =>
   Attributes.from(
@@ -30,6 +34,7 @@ export function span(name, at, options = {}) {
     thrown,
     failed = thrown?.message ?? (thrown && ''),
     ok,
+    environment,
     ...attributes
   } = options;
   const exception = thrown && {
@@ -52,17 +57,9 @@ export function span(name, at, options = {}) {
     attributes: asText(attributes),
     events: exception ? [{ name: 'exception', time: instant(at), attributes: asText(exception) }] : [],
     links: [],
-    source,
+    source: sourceIn(environment),
   };
-  return toSpan(raw);
-}
-
-export function toSpan(raw) {
-  const facts = readFacts(raw);
-  const { traceId, spanId, parentSpanId, name } = raw;
-  const origin = { service: 'shop', environment: '', release: '' };
-  const times = { startMs: raw.start.ms, endMs: raw.end.ms };
-  return { traceId, spanId, parentSpanId, name, ...times, ...origin, facts, error: classifyError(raw, facts) };
+  return { ...normalise(raw), raw };
 }
 
 const message = (role, content) => ({ role, parts: [{ type: 'text', content }] });

@@ -1,0 +1,78 @@
+import { DAILY_ANSWERS } from './003-daily-answers.ts';
+import { DURABLE, type Migration } from './migration.ts';
+
+const LABEL = 'LowCardinality(String)';
+const ORIGIN = `service ${LABEL}, environment ${LABEL}`;
+const USAGE = 'input_tokens UInt64, output_tokens UInt64, cost_usd Nullable(Float64)';
+const KEPT = "expires DateTime('UTC') DEFAULT now() + INTERVAL 400 DAY";
+
+const GROUPS = `groups Array(Tuple(
+  fingerprint String, service String, environment String, method String, error_type String, message String,
+  causes Array(String), failures UInt64, users Array(UInt64), first_seen Float64, last_seen Float64, sample_trace_id String
+)) CODEC(ZSTD(1))`;
+
+/** A whole day is one row, so that it changes at once and a slow refresh can leave nothing behind. */
+const dayTable = (name: string, columns: string) => `
+  CREATE TABLE IF NOT EXISTS ${name} (day Date, version UInt64, ${KEPT}, ${columns})
+  ENGINE = ReplacingMergeTree(version) PARTITION BY toYYYYMM(day) ORDER BY day TTL expires
+  SETTINGS ${DURABLE}, index_granularity = 1`;
+
+const fields = (alias: string, names: string) => names.replace(/\w+/g, (name) => `${alias}.${name} AS ${name}`);
+const time = (milliseconds: string) => `fromUnixTimestamp64Milli(toInt64(${milliseconds}), 'UTC')`;
+
+export const daily: Migration = {
+  version: 3,
+  name: 'daily',
+  statements: [
+    'ALTER TABLE arrivals ADD INDEX IF NOT EXISTS by_written written TYPE minmax GRANULARITY 1',
+    'ALTER TABLE span_rows ADD INDEX IF NOT EXISTS by_arrival at TYPE minmax GRANULARITY 4',
+
+    `CREATE TABLE IF NOT EXISTS daily_parts (
+      bucket UInt32,
+      session UInt64 COMMENT 'A hash of the id of the stretch that this row copies and outlives; 0 for the spans of no session',
+      version UInt64 CODEC(ZSTD(1)),
+      ${KEPT} CODEC(ZSTD(1)),
+      first_expiry DateTime('UTC') COMMENT 'When the first of the spans of no session expires' CODEC(ZSTD(1)),
+      failures Nested(
+        day UInt32, fingerprint String, method ${LABEL}, error_type String, message String, cause ${LABEL}, user UInt64,
+        failures UInt32, first_seen Float64, last_seen Float64, sample_trace_id String, ${ORIGIN}
+      ) CODEC(ZSTD(1)),
+      operations Nested(
+        day UInt32, operation ${LABEL}, surface ${LABEL}, cause ${LABEL}, user UInt64, calls UInt32, traces UInt32, ${ORIGIN}
+      ) CODEC(ZSTD(1)),
+      models Nested(day UInt32, model ${LABEL}, agent ${LABEL}, calls UInt32, ${USAGE}, ${ORIGIN}) CODEC(ZSTD(1))
+    )
+    ENGINE = ReplacingMergeTree(version) PARTITION BY intDiv(bucket, 96 * 7) ORDER BY (bucket, session) TTL expires
+    SETTINGS ${DURABLE}`,
+
+    dayTable(
+      'daily_totals',
+      `${GROUPS},
+      operations Array(Tuple(
+        operation String, surface String, service String, environment String, total_calls UInt64, total_users UInt64,
+        causes Array(Tuple(cause String, failures UInt64, users UInt64)), affected Array(UInt64)
+      )) CODEC(ZSTD(1)),
+      models Array(Tuple(model String, agent String, service String, environment String, calls UInt64, ${USAGE})) CODEC(ZSTD(1))`,
+    ),
+    dayTable('daily_listed', GROUPS),
+
+    `CREATE OR REPLACE VIEW error_groups AS
+    SELECT
+      day, ${fields('g', 'fingerprint, method, error_type, message, causes, failures')}, length(g.users) AS users,
+      ${time('g.first_seen')} AS first_seen, ${time('g.last_seen')} AS last_seen,
+      ${fields('g', 'sample_trace_id, service, environment')}
+    FROM daily_listed FINAL ARRAY JOIN groups AS g`,
+
+    `CREATE OR REPLACE VIEW operation_errors AS
+    SELECT
+      day, o.operation AS operation, c.cause AS cause, o.surface AS surface, ${fields('c', 'failures, users')},
+      ${fields('o', 'total_calls, total_users, service, environment')}
+    FROM daily_totals FINAL ARRAY JOIN operations AS o ARRAY JOIN o.causes AS c`,
+
+    `CREATE OR REPLACE VIEW model_usage AS
+    SELECT day, ${fields('m', 'model, agent, calls, input_tokens, output_tokens, cost_usd, service, environment')}
+    FROM daily_totals FINAL ARRAY JOIN models AS m`,
+
+    ...DAILY_ANSWERS,
+  ],
+};

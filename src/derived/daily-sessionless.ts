@@ -1,0 +1,120 @@
+import { createInterface } from 'node:readline';
+import { operationName } from '../analysis/errors/index.ts';
+import type { Database } from '../clickhouse/database.ts';
+import { groupBy } from '../collections/group-by.ts';
+import { Rank } from '../sessions/claim.ts';
+import { around, BUCKETS_PER_DAY } from './daily-totals.ts';
+
+interface Refresh {
+  since: number;
+  version: number;
+  /** How many days before a bucket a stretch that covers it may have started. */
+  stretchDays: number;
+}
+
+/** The traces of a bucket that hold the same span names. */
+interface Shape {
+  bucket: number;
+  spans: [name: string, surface: string, service: string, environment: string][];
+  calls: number[];
+  traces: number;
+  first_expiry: number;
+}
+
+interface Count {
+  operation: string;
+  surface: string;
+  service: string;
+  environment: string;
+  calls: number;
+  traces: number;
+}
+
+const COLUMNS = ['day', 'operation', 'surface', 'cause', 'user', 'calls', 'traces', 'service', 'environment'] as const;
+const NEVER = 2 ** 32 - 1;
+
+const dayOf = (bucket: number) => Math.floor(bucket / BUCKETS_PER_DAY);
+
+/** The buckets with new spans that name no session, or whose counted spans a session may since have taken. */
+function changedBuckets(db: Database, { since }: Refresh) {
+  return db.rows<{ bucket: number; expired: number }>(
+    `WITH
+      (SELECT groupUniqArray(bucket) FROM arrivals WHERE written >= intDiv({since:UInt64}, 1000) AND NOT notable) AS arrived,
+      (SELECT groupUniqArray(bucket) FROM stretches WHERE written > {since:UInt64}) AS closed
+    SELECT bucket, counted AND first_expiry <= now() AS expired
+    FROM (SELECT arrayJoin(arrayDistinct(arrayConcat(arrived, closed))) AS bucket) AS changed
+    LEFT JOIN (
+      SELECT bucket, notEmpty(operations.calls) AS counted, first_expiry FROM daily_parts
+      WHERE bucket IN (SELECT arrayJoin(arrayConcat(arrived, closed))) AND session = 0 ORDER BY version DESC LIMIT 1 BY bucket
+    ) AS known USING (bucket)
+    WHERE counted OR has(arrived, bucket) ORDER BY bucket SETTINGS join_use_nulls = 0`,
+    { since },
+  );
+}
+
+/** Names are masked here and not in SQL, so traces are first reduced to the few sets of names that they hold. */
+async function* readShapes(db: Database, buckets: readonly number[], { stretchDays }: Refresh): AsyncGenerator<Shape> {
+  const lines = await db.stream(
+    `SELECT bucket, held.1 AS spans, sumForEach(held.2) AS calls, count() AS traces, toUInt32(min(trace_expiry)) AS first_expiry
+    FROM (
+      SELECT bucket, arraySort(groupArray(((name, surface, service, environment), calls))) AS held, min(expiry) AS trace_expiry
+      FROM (
+        SELECT
+          bucket, trace_id, name, simpleJSONExtractString(digest, 'surface') AS surface, service, environment,
+          uniqExact(span_id) AS calls, min(expires) AS expiry
+        FROM span_rows
+        WHERE bucket IN {buckets:Array(UInt32)} AND rank = ${Rank.trace} AND expires > now()
+          AND trace_id NOT IN (SELECT trace_id FROM span_rows WHERE bucket IN {near:Array(UInt32)} AND notable)
+          AND trace_id NOT IN (
+            SELECT arrayJoin(trace_ids) FROM stretches
+            WHERE intDiv(bucket, ${BUCKETS_PER_DAY}) IN {startDays:Array(UInt32)} AND last_bucket >= {first:UInt32})
+        GROUP BY ALL
+      ) GROUP BY bucket, trace_id
+    ) GROUP BY bucket, spans`,
+    'JSONEachRow',
+    { buckets, near: around(buckets, 1, 1), first: buckets[0], startDays: around(buckets.map(dayOf), stretchDays, 0) },
+  );
+  for await (const line of createInterface({ input: lines })) yield JSON.parse(line);
+}
+
+function addShape(counts: Map<string, Count>, { spans, calls, traces }: Shape): void {
+  const traceSurface = spans.find(([, surface]) => surface)?.[1] ?? '';
+  const counted = new Set<Count>();
+  for (const [position, [name, ownSurface, service, environment]] of spans.entries()) {
+    const place = { operation: operationName(name), surface: ownSurface || traceSurface, service, environment };
+    const key = Object.values(place).join('\0');
+    const count = counts.get(key) ?? { ...place, calls: 0, traces: 0 };
+    counts.set(key, count);
+    count.calls += calls[position] ?? 0;
+    counted.add(count);
+  }
+  for (const count of counted) count.traces += traces;
+}
+
+async function countBuckets(db: Database, buckets: readonly number[], refresh: Refresh): Promise<void> {
+  const parts = new Map(buckets.map((bucket) => [bucket, { expiry: NEVER, counts: new Map<string, Count>() }]));
+  for await (const shape of readShapes(db, buckets, refresh)) {
+    const part = parts.get(shape.bucket);
+    if (!part) throw new Error(`counting the spans of no session failed: ${JSON.stringify(shape)}`);
+    part.expiry = Math.min(part.expiry, shape.first_expiry);
+    addShape(part.counts, shape);
+  }
+  const rows = [...parts].map(([bucket, { expiry, counts }]) => {
+    const all = [...counts.values()].map((count) => ({ ...count, day: dayOf(bucket), cause: '', user: 0 }));
+    const operations = Object.fromEntries(COLUMNS.map((column) => [column, all.map((count) => count[column])]));
+    return { bucket, session: 0, version: refresh.version, first_expiry: expiry, operations };
+  });
+  await db.insert('daily_parts', rows);
+}
+
+/**
+ * A successful trace with no ids makes no session, yet its calls belong in an operation's totals, each trace as a user.
+ * Counts them where they may have changed, and returns those days.
+ */
+export async function countSessionless(db: Database, refresh: Refresh): Promise<number[]> {
+  // Counting a bucket again after some of its spans have expired would lose them.
+  const buckets = (await changedBuckets(db, refresh)).flatMap(({ bucket, expired }) => (expired ? [] : [bucket]));
+  const byDay = groupBy(buckets, dayOf);
+  for (const ofDay of byDay.values()) await countBuckets(db, ofDay, refresh);
+  return [...byDay.keys()];
+}
