@@ -16,7 +16,7 @@ function sections(prefix: string): Map<string, string[]> {
   return found;
 }
 
-export function toTurn(exchange: string): Turn {
+function toTurn(exchange: string): Turn {
   const [user = '', reply = ''] = exchange.split(' => ');
   return { user, reply };
 }
@@ -37,12 +37,12 @@ export const goalsByProduct: WrittenGoal[][] = [...sections('goals').values()].m
 export const requestsByCategory = sections('requests');
 export const services = sections('services');
 
-/** A longer template holds more wordings, so it is listed, and therefore drawn, more often. */
-export const byLength = (templates: string[]) =>
-  templates.flatMap((template) => Array<string>(Math.ceil(template.length / 40)).fill(template));
+/** A template with more choices is listed, and therefore drawn, more often. */
+export const byChoices = (templates: string[]) =>
+  templates.flatMap((template) => Array<string>(Math.ceil(template.split('/').length / 3)).fill(template));
 
 const phrases = new Map(
-  [...sections('phrases'), ...sections('signals')].map(([name, templates]) => [name, byLength(templates)]),
+  [...sections('phrases'), ...sections('signals')].map(([name, templates]) => [name, byChoices(templates)]),
 );
 
 /** One wording of a template: `{a/b}` is either text, and `<name>` is a line from the section of that name. */

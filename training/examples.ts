@@ -1,17 +1,17 @@
-import { readExchange, Topic } from '../src/analysis/text/boundaries.ts';
+import { exchangeOf, Topic } from '../src/analysis/text/boundaries.ts';
 import { CATEGORIES, categoryFeatures } from '../src/analysis/text/categories.ts';
 import { readMessage, readReply } from '../src/analysis/text/passage.ts';
 import { failureFeatures, SIGNAL_CLASSES, signalFeatures } from '../src/analysis/text/signals.ts';
 import { readVocabulary } from '../src/text-model/assets.ts';
 import { productChat, serviceChat } from './chats.ts';
-import { byLength, goalsByProduct, requestsByCategory, services, word } from './corpus.ts';
+import { byChoices, goalsByProduct, requestsByCategory, services, word } from './corpus.ts';
 import type { Example } from './fit.ts';
 import type { Random } from './random.ts';
 
 const vocabulary = readVocabulary();
 const goals = goalsByProduct.flat();
 const turns = goals.flatMap((goal) => goal.turns);
-const requests = byLength([...requestsByCategory.values()].flat());
+const requests = byChoices([...requestsByCategory.values()].flat());
 const serviceOpenings = [...services.values()].flat().flatMap((line) => line.match(/(?<=^open: ).*/) ?? []);
 
 /** People are free with their last punctuation mark, so it must decide nothing. */
@@ -22,8 +22,10 @@ function repunctuate(text: string, random: Random): string {
 }
 
 export function boundaryExamples(random: Random): Example[] {
-  const chat = random.chance(0.15) ? serviceChat(random) : productChat(random);
-  const exchanges = chat.map((turn) => readExchange({ ...turn, user: repunctuate(turn.user, random) }, vocabulary));
+  const chat = random.chance(0.28) ? serviceChat(random) : productChat(random);
+  const exchanges = chat.map((turn) =>
+    exchangeOf(readMessage(repunctuate(turn.user, random), vocabulary), turn.reply, vocabulary),
+  );
   let topic: Topic | undefined;
   return exchanges.flatMap((exchange, index) => {
     const startsTask = chat[index]?.startsTask;
@@ -44,11 +46,16 @@ function neutralMessage(random: Random): string {
   );
 }
 
+/** What comes before a "but" is outweighed by what follows it. */
+const CONCESSIONS: Record<number, string> = { 2: '<frustration>', 3: '{<helped>/<delight>}', 4: '<helped>' };
+
 export function signalExamples(random: Random): Example[] {
   const label = random.pick([0, 0, 0, 0, 0, 0, 1, 1, 2, 2, 3, 3, 3, 4, 5]);
   const isProblem = label === 0 && random.chance(0.03);
   const template = isProblem ? '<problem>' : `<${SIGNAL_CLASSES[label]}>`;
   const parts = [label === 0 && !isProblem && random.chance(0.55) ? neutralMessage(random) : word(template, random)];
+  if (label in CONCESSIONS && random.chance(0.1))
+    parts[0] = `${word(`${CONCESSIONS[label]}{,/} but`, random)} ${parts[0]}`;
   if (label > 0 && random.chance(0.15)) parts.push(word(template, random));
   if (random.chance(0.25)) parts.splice(random.chance(0.75) ? parts.length : 0, 0, neutralMessage(random));
   const message = readMessage(repunctuate(parts.join(random.pick(['. ', ', ', ' '])), random), vocabulary);

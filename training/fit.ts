@@ -1,12 +1,4 @@
-import {
-  ALWAYS,
-  addRow,
-  classify,
-  cueStart,
-  type Features,
-  HIDDEN,
-  type Network,
-} from '../src/analysis/text/network.ts';
+import { classify, cueStart, type Features, HIDDEN, type Network } from '../src/analysis/text/network.ts';
 import type { Random } from './random.ts';
 
 export interface Example {
@@ -26,6 +18,7 @@ export interface Recipe {
   steps: number;
 }
 
+const BIAS_CUE = 0;
 const CLASS_RATE = 0.004;
 const SMOOTHING = 0.02;
 
@@ -56,11 +49,13 @@ export function fit(examples: Example[], recipe: Recipe, random: Random): Networ
     probabilities.forEach((probability, label) => {
       const target = labels.includes(label) ? probability / right : 0;
       const error = probability - (1 - SMOOTHING) * target - SMOOTHING / recipe.classes;
-      addRow(gradient, network.classes, label * HIDDEN, error);
+      for (let at = 0; at < HIDDEN; at++)
+        gradient[at] = (gradient[at] ?? 0) + error * (network.classes[label * HIDDEN + at] ?? 0);
       descend(network.classes, label * HIDDEN, hidden, error * CLASS_RATE * pace);
     });
     for (let at = 0; at < HIDDEN; at++) if (hidden[at] === 0) gradient[at] = 0;
-    for (const cue of [ALWAYS, ...cues]) descend(network.cues, cueStart(network, cue), gradient, recipe.cueRate * pace);
+    for (const cue of [BIAS_CUE, ...cues])
+      descend(network.cues, cueStart(network.cues, cue), gradient, recipe.cueRate * pace);
     for (let at = 0; at < measures.length; at++) {
       descend(network.measures, at * HIDDEN, gradient, (measures[at] ?? 0) * recipe.measureRate * pace);
     }

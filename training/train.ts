@@ -14,13 +14,13 @@ const { values, positionals } = parseArgs({ options: { emotions: { type: 'string
 const PLANS: Record<NetworkName, Recipe & { compose: (random: Random) => Example[]; rounds: number }> = {
   boundary: {
     compose: boundaryExamples,
-    rounds: 12_000,
+    rounds: 20_000,
     classes: 2,
     cueRows: 2 ** 14,
     dropout: 0.3,
-    cueRate: 0.002,
+    cueRate: 0.0007,
     measureRate: 0.01,
-    steps: 300_000,
+    steps: 400_000,
   },
   signal: {
     compose: signalExamples,
@@ -28,9 +28,9 @@ const PLANS: Record<NetworkName, Recipe & { compose: (random: Random) => Example
     classes: SIGNAL_CLASSES.length,
     cueRows: 2 ** 16,
     dropout: 0.25,
-    cueRate: 0.01,
+    cueRate: 0.005,
     measureRate: 0.05,
-    steps: 400_000,
+    steps: 600_000,
   },
   failure: {
     compose: failureExamples,
@@ -69,8 +69,8 @@ function encode(table: Float32Array): Buffer {
 }
 
 for (const name of NETWORK_NAMES.filter((name) => positionals.length === 0 || positionals.includes(name))) {
-  const random = new Random(Number(process.env.SEED ?? 1));
-  const plan = { ...PLANS[name], ...JSON.parse(process.env.PLAN ?? '{}') };
+  const random = new Random(1);
+  const plan = PLANS[name];
   const composed = Array.from({ length: plan.rounds }, () => plan.compose(random)).flat();
   const outside = name === 'signal' && values.emotions ? emotionExamples(values.emotions) : [];
   const { cues, measures, classes } = fit(composed.concat(outside, outside), plan, random);

@@ -22,11 +22,13 @@ export async function findAnswers(db: Database, keys: readonly string[]): Promis
   return found;
 }
 
-export function storeAnswers(db: Database, answers: readonly Answer[]): Promise<void> {
+export function storeAnswers(db: Database, answers: readonly Answer[], retention: number): Promise<void> {
+  const expires = Math.ceil((Date.now() + retention) / 1000);
   const rows = answers.map(({ key, sessionId, reading }) => ({
     key,
     session_id: sessionId,
     reading: JSON.stringify(reading),
+    expires,
   }));
   return db.insert('language_model_answers', rows);
 }

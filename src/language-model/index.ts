@@ -18,7 +18,7 @@ type Questions = Map<string, { sessionId: string; turns: readonly Turn[] }>;
  * synchronous, so it runs twice: once to learn which chats there are, and again with their answers.
  */
 export function createModelReading(
-  settings: LanguageModelSettings,
+  { languageModel: settings, retention }: { languageModel: LanguageModelSettings; retention: number },
   db: Database,
   offline: ConversationReader,
   log: Pick<Logger, 'warn'>,
@@ -58,7 +58,7 @@ export function createModelReading(
     const readings = await findAnswers(db, [...questions.keys()]);
     for (const key of readings.keys()) questions.delete(key);
     const answers = await ask(questions);
-    await storeAnswers(db, answers);
+    await storeAnswers(db, answers, retention);
     for (const { key, reading } of answers) readings.set(key, reading);
     if (readings.size === 0) return offlineResult;
     return analyse((sessionId) => (turns) => readings.get(keyOf(sessionId, turns)) ?? offline(turns));

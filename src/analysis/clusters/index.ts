@@ -30,7 +30,7 @@ interface Point {
   intent: Intent;
   vector: Float32Array;
   direction: Float32Array;
-  group?: Group | undefined;
+  group: Group | undefined;
 }
 
 const REFINEMENTS = 3;
@@ -98,21 +98,19 @@ export function clusterIntents(
   vocabulary: Vocabulary,
   settings: ClusterSettings,
 ): Clustering {
-  const worded = intents
-    .map((intent) => ({ intent, vector: intentVector(intent.text, vocabulary) }))
-    .filter(({ vector }) => dot(vector, vector) > 0);
-  const common = commonPart(
-    clusters,
-    worded.map(({ vector }) => vector),
-  );
-  const points = worded.map(
-    ({ intent, vector }): Point => ({
+  const points = intents.map(
+    (intent): Point => ({
       intent,
-      vector,
-      direction: aim(zeroVector(), vector, 1, common),
+      vector: intentVector(intent.text, vocabulary),
+      direction: zeroVector(),
       group: undefined,
     }),
   );
+  const common = commonPart(
+    clusters,
+    points.map(({ vector }) => vector),
+  );
+  for (const { direction, vector } of points) aim(direction, vector, 1, common);
   const stored = clusters.map((cluster) => new Group(cluster).aim(common));
 
   gather(points, stored, common, settings);

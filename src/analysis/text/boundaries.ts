@@ -1,7 +1,6 @@
-import type { Turn } from './conversation.ts';
-import { mix, spellingOf } from './letters.ts';
+import { mix, spellingOf, spellingsOf } from './letters.ts';
 import type { Features } from './network.ts';
-import { type Passage, readMessage, readReply } from './passage.ts';
+import { type Passage, readReply } from './passage.ts';
 import type { Token } from './tokens.ts';
 import { addScaled, dot, normalise, zeroVector } from './vectors.ts';
 import { UNKNOWN, type Vocabulary } from './vocabulary.ts';
@@ -16,9 +15,8 @@ export interface Exchange {
 /** How much a passage counts toward its subject: "ok" hardly at all, and a long text no more than a sentence. */
 const influence = (passage: Passage) => Math.min(passage.substance, 1.5);
 
-export function readExchange(turn: Turn, vocabulary: Vocabulary): Exchange {
-  const message = readMessage(turn.user, vocabulary);
-  const reply = readReply(turn.reply, vocabulary);
+export function exchangeOf(message: Passage, replyText: string, vocabulary: Vocabulary): Exchange {
+  const reply = readReply(replyText, vocabulary);
   const meaning = addScaled(
     addScaled(zeroVector(), message.meaning, influence(message)),
     reply.meaning,
@@ -29,8 +27,17 @@ export function readExchange(turn: Turn, vocabulary: Vocabulary): Exchange {
 }
 
 const SPECIFIC_WEIGHT = 0.62;
-const [START, SPECIFIC, UNFAMILIAR, WORD, PROMPT, ECHO] = [1, 2, 3, 4, 5, 6];
+/** Stand-ins for a word that names the subject: one new to the task, one in no vocabulary, and one that the task has used. */
+const [SPECIFIC, UNFAMILIAR, ECHO] = [1, 2, 3];
+/** The kinds of cue. */
+const [START, WORD, FIRST_WORD, EXACT_WORD, REPLY, REPLY_WORD, PROMPT] = [4, 5, 6, 7, 8, 9, 10];
+const REPLY_OPENING_TOKENS = 2;
+const REPLY_TOKENS = 14;
 const PROMPT_TOKENS = 3;
+/** Weighty words that steer a chat and name no subject. */
+const STEERING =
+  spellingsOf(`unrelated topic topics subject separate separately different question switching changing gears
+  btw random instead shorter longer write draft translate find book plan explain`);
 const QUESTION_MARK = spellingOf('?');
 
 /** The task under way, which each message either continues or ends. */
@@ -83,7 +90,7 @@ export class Topic {
       1 / this.turns,
       next ? 1 : 0,
     );
-    return { cues: this.cues(message), measures };
+    return { cues: this.cues(exchange), measures };
   }
 
   /** How much of a passage's weight is in words that the task has not used, and how much in words that it has. */
@@ -99,15 +106,23 @@ export class Topic {
     return [Math.log1p(fresh), Math.log1p(repeated)];
   }
 
-  /** How the message is phrased, with the words that name its subject blanked so that no subject is learnt by heart. */
-  private cues({ tokens }: Passage): number[] {
-    const cues: number[] = [];
+  /** How the turn is phrased. Most cues blank the words that name its subject, so that they carry over to any other. */
+  private cues({ message, reply }: Exchange): number[] {
+    const cues = [mix(FIRST_WORD, message.tokens[0]?.spelling ?? 0)];
     let previous = START;
-    for (const token of tokens) {
+    for (const token of message.tokens) {
       const shape = this.shapeOf(token);
-      cues.push(mix(previous, shape));
+      cues.push(mix(previous, shape), mix(EXACT_WORD, identity(token)));
       if (shape !== SPECIFIC) cues.push(mix(WORD, shape));
       previous = shape;
+    }
+    previous = REPLY;
+    for (const [position, token] of reply.tokens.entries()) {
+      if (position === REPLY_TOKENS) break;
+      const shape = this.shapeOf(token);
+      cues.push(mix(REPLY_WORD, shape));
+      previous = mix(previous, shape);
+      if (position < REPLY_OPENING_TOKENS) cues.push(previous);
     }
     const prompt = this.latest.reply.tokens;
     if (prompt.at(-1)?.spelling === QUESTION_MARK) {
@@ -124,11 +139,5 @@ export class Topic {
     return token.isKnown ? SPECIFIC : UNFAMILIAR;
   }
 }
-
-const STEERING = new Set(
-  'unrelated topic topics subject separate separately different question switching changing gears btw random instead shorter longer write draft translate find book plan explain'
-    .split(' ')
-    .map((word) => spellingOf(word)),
-);
 
 const identity = (token: Token) => (token.row === UNKNOWN ? token.spelling : token.row);

@@ -1,6 +1,6 @@
 import { classify, type Features, type Network } from './network.ts';
 import type { Passage } from './passage.ts';
-import { wordingCues } from './signals.ts';
+import { wordingCues } from './wording.ts';
 
 /** The kinds of work that the classifier tells apart. */
 export const CATEGORIES = [

@@ -56,3 +56,5 @@ export function spellingOf(text: string, start = 0, end = text.length): number {
   }
   return hash;
 }
+
+export const spellingsOf = (words: string) => new Set(words.split(/\s+/).map((word) => spellingOf(word)));

@@ -1,18 +1,32 @@
-import { type Exchange, readExchange, Topic } from './boundaries.ts';
+import { type Exchange, exchangeOf, Topic } from './boundaries.ts';
 import { categoryOf } from './categories.ts';
 import type { ConversationReading, Goal, Turn, TurnReading } from './conversation.ts';
 import type { TextModel } from './model.ts';
 import { classify } from './network.ts';
-import { readMessage } from './passage.ts';
+import { type Passage, readMessage } from './passage.ts';
 import { admitsFailure, signalsOf } from './signals.ts';
 import { excerptOf, requestIn } from './summary.ts';
 
 /** Above one half, because a message that could be read either way stays in its task. */
-const BOUNDARY_CONFIDENCE = 0.7;
+const BOUNDARY_CONFIDENCE = 0.78;
 
 function changesGoal(topic: Topic, exchange: Exchange, next: Exchange | undefined, model: TextModel): boolean {
   if (exchange.message.substance === 0 || !exchange.message.isLegible) return false;
   return (classify(model.boundary, topic.features(exchange, next))[1] ?? 0) >= BOUNDARY_CONFIDENCE;
+}
+
+/** For each turn, the new request that it makes, or ''. */
+function requestsIn(turns: readonly Turn[], messages: Passage[], model: TextModel): string[] {
+  if (turns.length === 1) return turns.map((turn) => requestIn(turn.user));
+  const exchanges = turns.map((turn, index) => exchangeOf(messages[index] as Passage, turn.reply, model.vocabulary));
+  let topic: Topic | undefined;
+  return exchanges.map((exchange, index) => {
+    const next = exchanges[index + 1];
+    const request = !topic || changesGoal(topic, exchange, next, model) ? requestIn(turns[index]?.user ?? '') : '';
+    if (next && request) topic = new Topic(exchange, model.vocabulary);
+    else if (next) topic?.add(exchange);
+    return request;
+  });
 }
 
 /** The goal of a chat in which nothing was asked for. */
@@ -22,24 +36,17 @@ function idleGoal(turns: readonly Turn[]): Goal {
 }
 
 export function readConversation(turns: readonly Turn[], model: TextModel): ConversationReading {
-  const read = (turn: Turn | undefined) => turn && readExchange(turn, model.vocabulary);
-  const readings: TurnReading[] = [];
+  const messages = turns.map((turn) => readMessage(turn.user, model.vocabulary));
+  const requests = requestsIn(turns, messages, model);
   const goals: Goal[] = [];
-  let topic: Topic | undefined;
-  let next = read(turns[0]);
-  for (const [index, turn] of turns.entries()) {
-    const exchange = next as Exchange;
-    next = read(turns[index + 1]);
+  const readings = messages.map((message, index): TurnReading => {
+    const signals = signalsOf(message, index === 0, model.signal);
+    if (admitsFailure(turns[index]?.reply ?? '', model)) signals.push('error_or_tool_issue');
+    const summary = requests[index];
+    if (summary) goals.push({ summary, category: categoryOf(message, model.category) });
     // Greetings belong to the first request's task, so that request is no change of goal.
-    const summary = !topic || changesGoal(topic, exchange, next, model) ? requestIn(turn.user) : '';
-    const signals = signalsOf(exchange.message, index === 0, model.signal);
-    if (admitsFailure(turn.reply, exchange.reply, model.failure)) signals.push('error_or_tool_issue');
-    readings.push({ startsTask: index === 0 || (topic !== undefined && summary !== ''), signals });
-    if (summary) {
-      goals.push({ summary, category: categoryOf(exchange.message, model.category) });
-      topic = new Topic(exchange, model.vocabulary);
-    } else topic?.add(exchange);
-  }
+    return { startsTask: index === 0 || (summary !== '' && goals.length > 1), signals };
+  });
   return { turns: readings, goals: goals.length === 0 && turns.length > 0 ? [idleGoal(turns)] : goals };
 }
 

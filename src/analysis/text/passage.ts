@@ -1,6 +1,7 @@
 import { type Token, tokenise } from './tokens.ts';
-import { DIMENSIONS, normalise, zeroVector } from './vectors.ts';
-import { UNKNOWN, type Vocabulary, WORD_LENGTH } from './vocabulary.ts';
+import { normalise } from './vectors.ts';
+import { type Vocabulary, WORD_LENGTH } from './vocabulary.ts';
+import { sumOfWords } from './word-sum.ts';
 
 /** A message, a reply or an intent, as the models see it. */
 export interface Passage {
@@ -17,36 +18,17 @@ export interface Passage {
 const HEAD_TOKENS = 28;
 const TAIL_CHARACTERS = 60;
 const MAX_TOKENS = 48;
-const UNKNOWN_WORD_STEP = 16;
+const REPLY_TOKENS = 24;
 const WORDS_TO_JUDGE_LEGIBILITY = 3;
 
-/** An unknown word gets a direction of its own from its spelling, so that a repeated name still counts as shared. */
-function addUnknownWord(sum: Float32Array, spelling: number, factor: number): void {
-  const step = factor * UNKNOWN_WORD_STEP;
-  for (let at = 0, bits = spelling; at < DIMENSIONS; at++) {
-    bits = (Math.imul(bits, 1664525) + 1013904223) | 0;
-    sum[at] = (sum[at] as number) + ((bits >> 31) | 1) * step;
-  }
-}
-
-export function addWord(sum: Float32Array, token: Token, factor: number, { vectors }: Vocabulary): void {
-  if (token.row === UNKNOWN) {
-    addUnknownWord(sum, token.spelling, factor);
-    return;
-  }
-  const start = token.row * DIMENSIONS;
-  for (let at = 0; at < DIMENSIONS; at++) sum[at] = (sum[at] as number) + factor * (vectors[start + at] as number);
-}
-
 function passageOf(tokens: Token[], vocabulary: Vocabulary): Passage {
-  const meaning = zeroVector();
+  const meaning = sumOfWords(tokens, vocabulary);
   let words = 0;
   let known = 0;
   for (const token of tokens) {
     if (!token.isWord) continue;
     words++;
     if (token.isKnown) known++;
-    addWord(meaning, token, 1, vocabulary);
   }
   const substance = normalise(meaning) / WORD_LENGTH;
   return { tokens, meaning, substance, isLegible: words < WORDS_TO_JUDGE_LEGIBILITY || 2 * known >= words };
@@ -62,6 +44,6 @@ export function readMessage(text: string, vocabulary: Vocabulary): Passage {
 
 export function readReply(text: string, vocabulary: Vocabulary): Passage {
   const tokens: Token[] = [];
-  tokenise(text, 0, HEAD_TOKENS, vocabulary, tokens);
+  tokenise(text, 0, REPLY_TOKENS, vocabulary, tokens);
   return passageOf(tokens, vocabulary);
 }

@@ -1,45 +1,21 @@
 import type { TextSignal } from './conversation.ts';
-import { mix, spellingOf } from './letters.ts';
+import { mix } from './letters.ts';
+import type { TextModel } from './model.ts';
 import { classify, type Features, type Network } from './network.ts';
-import type { Passage } from './passage.ts';
-import type { Token } from './tokens.ts';
-import { UNKNOWN } from './vocabulary.ts';
+import { type Passage, readReply } from './passage.ts';
+import { wordingCues } from './wording.ts';
 
 export const SIGNAL_CLASSES = ['none', 'delight', 'helped', 'frustration', 'confusion', 'wants_human'] as const;
 
 /** Signals that point the same way share their probability, so doubt between two of them loses neither. */
-const POLARITIES: TextSignal[][] = [
-  ['delight', 'helped'],
-  ['frustration', 'confusion', 'wants_human'],
+const POLARITIES: { signals: TextSignal[]; confidence: number }[] = [
+  // Wrong praise makes a task a success whatever else went wrong, so it needs more certainty.
+  { signals: ['delight', 'helped'], confidence: 0.7 },
+  { signals: ['frustration', 'confusion', 'wants_human'], confidence: 0.6 },
 ];
-const SIGNAL_CONFIDENCE = 0.65;
 const FAILURE_CONFIDENCE = 0.8;
 
-const [START, END, QUOTATION, NEGATED, CONTRASTED, MEANING, OPENING, LENGTH] = [1, 2, 3, 4, 5, 6, 7, 8];
-const spellings = (words: string) => new Set(words.split(' ').map((word) => spellingOf(word)));
-const NEGATIONS = spellings(
-  'not no never nothing dont doesnt didnt isnt wasnt cant wont hasnt havent arent nicht pas nao',
-);
-const CONTRASTS = spellings('but however though except pero mais aber mas');
-
-/** Words and word pairs. A quotation counts as one word, because it is not the writer who says it. */
-export function wordingCues(tokens: readonly Token[]): number[] {
-  const cues: number[] = [];
-  let previous = START;
-  let scope = 0;
-  for (const token of tokens) {
-    const spelling = token.isQuoted ? QUOTATION : token.spelling;
-    if (spelling === QUOTATION && previous === QUOTATION) continue;
-    cues.push(mix(previous, spelling));
-    if (!token.isWord) scope = 0;
-    cues.push(token.isQuoted || token.row === UNKNOWN ? mix(scope, spelling) : mix(MEANING + scope * 16, token.row));
-    if (NEGATIONS.has(spelling)) scope = NEGATED;
-    else if (CONTRASTS.has(spelling)) cues.push(mix(CONTRASTED, 0));
-    previous = spelling;
-  }
-  cues.push(mix(previous, END));
-  return cues;
-}
+const [OPENING, LENGTH] = [-1, -2];
 
 /** `isOpening`: nothing has been answered yet, so "it doesn't work" states the problem and judges no reply. */
 export function signalFeatures({ tokens, meaning }: Passage, isOpening: boolean): Features {
@@ -52,11 +28,11 @@ export function signalFeatures({ tokens, meaning }: Passage, isOpening: boolean)
 export function signalsOf(message: Passage, isOpening: boolean, network: Network): TextSignal[] {
   if (message.tokens.length === 0 || !message.isLegible) return [];
   const probabilities = classify(network, signalFeatures(message, isOpening));
-  if ((probabilities[0] ?? 1) > 1 - SIGNAL_CONFIDENCE) return [];
+  if ((probabilities[0] ?? 1) > 0.5) return [];
   const probability = (signal: TextSignal) => probabilities[(SIGNAL_CLASSES as readonly string[]).indexOf(signal)] ?? 0;
-  return POLARITIES.flatMap((signals) => {
+  return POLARITIES.flatMap(({ signals, confidence }) => {
     const total = signals.reduce((sum, signal) => sum + probability(signal), 0);
-    return total < SIGNAL_CONFIDENCE ? [] : signals.filter((signal) => probability(signal) >= total / 3);
+    return total < confidence ? [] : signals.filter((signal) => probability(signal) >= total / 3);
   });
 }
 
@@ -67,6 +43,7 @@ const TROUBLE =
   /error|erreur|erro|fehler|ошибк|错误|エラー|fail|wrong|unable|n[o'’]t (?:able|be|respond)|couldn|can['’]t|cannot|unavailable|timed? ?out|trouble|technical|problem|issue|down|limit/i;
 
 /** Whether the AI says that it, or one of its tools, failed. Explaining the user's own error does not count. */
-export function admitsFailure(text: string, reply: Passage, network: Network): boolean {
-  return TROUBLE.test(text) && (classify(network, failureFeatures(reply))[1] ?? 0) >= FAILURE_CONFIDENCE;
+export function admitsFailure(reply: string, { failure, vocabulary }: TextModel): boolean {
+  if (!TROUBLE.test(reply)) return false;
+  return (classify(failure, failureFeatures(readReply(reply, vocabulary)))[1] ?? 0) >= FAILURE_CONFIDENCE;
 }

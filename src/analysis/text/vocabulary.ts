@@ -2,6 +2,8 @@ import { spellingOf } from './letters.ts';
 import { DIMENSIONS } from './vectors.ts';
 
 export const UNKNOWN = -1;
+/** The usual length of a specific word's stored vector. */
+export const WORD_LENGTH = 300;
 
 const UNKNOWN_WORD_WEIGHT = 0.62;
 const SLOTS = 1 << 18;
@@ -11,6 +13,8 @@ const BLANK = 32;
 /** Finds a word's vector by its spelling. A word of another language shares the row of its English translation. */
 export class Vocabulary {
   readonly vectors: Int8Array;
+  /** The same bytes, four at a time. */
+  readonly quads: Int32Array;
   /** Pairs of a spelling and its row, with open addressing. */
   private readonly slots = new Int32Array(2 * SLOTS).fill(UNKNOWN);
   private readonly weights: Float32Array;
@@ -18,6 +22,7 @@ export class Vocabulary {
   /** `words` has a line for each row of `vectors`, with that row's spellings. */
   constructor(words: string, vectors: Int8Array) {
     this.vectors = vectors;
+    this.quads = new Int32Array(vectors.buffer, vectors.byteOffset, vectors.length / 4);
     this.weights = new Float32Array(vectors.length / DIMENSIONS);
     for (let start = 0, at = 0, row = 0; at < words.length; at++) {
       const code = words.charCodeAt(at);
@@ -50,6 +55,3 @@ export class Vocabulary {
     return slot;
   }
 }
-
-/** The usual length of a specific word's stored vector. */
-export const WORD_LENGTH = 300;
