@@ -60,6 +60,11 @@ export class ByteReader {
     return this.bytes.subarray(this.take(end - this.position), end);
   }
 
+  /** The next `length` bytes as hex digits. */
+  hex(length: number): string {
+    return this.bytes.toString('hex', this.take(length), this.position);
+  }
+
   uint32(): number {
     return this.view.getUint32(this.take(4), true);
   }

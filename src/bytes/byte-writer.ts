@@ -81,6 +81,14 @@ export class ByteWriter {
     this.append(source, start, end);
   }
 
+  /** The bytes that lower-case hex digits spell. */
+  hex(digits: string): void {
+    const nibble = (code: number) => (code & 15) + (code >> 6) * 9;
+    for (let at = 0; at < digits.length; at += 2) {
+      this.byte((nibble(digits.charCodeAt(at)) << 4) | nibble(digits.charCodeAt(at + 1)));
+    }
+  }
+
   /** UTF-8, with U+FFFD for half a surrogate pair. */
   rawText(text: string): void {
     this.reserve(text.length * 3);

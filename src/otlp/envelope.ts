@@ -1,5 +1,5 @@
 import type { ByteCache } from '../bytes/byte-cache.ts';
-import { ByteReader } from '../bytes/byte-reader.ts';
+import { ByteReader, MalformedInput } from '../bytes/byte-reader.ts';
 import { ByteWriter, varintSize } from '../bytes/byte-writer.ts';
 import { groupBy } from '../collections/group-by.ts';
 import { REQUEST, RESOURCE_SPANS, SCOPE_SPANS } from './tags.ts';
@@ -42,7 +42,8 @@ export function eachField(reader: ByteReader, end: number, wanted: number, visit
       const fieldEnd = reader.contentEnd(end);
       visit(fieldEnd);
       reader.position = fieldEnd;
-    } else reader.skip(tag, end);
+    } else if (tag >>> 3 === wanted >>> 3) throw new MalformedInput(`invalid OTLP: field ${tag >>> 3} is no message`);
+    else reader.skip(tag, end);
   }
 }
 

@@ -69,6 +69,12 @@ export class Attributes {
     return undefined;
   }
 
+  /** All values in stored form, not copied. */
+  storedValues(): Uint8Array {
+    const start = this.offsets[0] as number;
+    return new Uint8Array(this.buffer.buffer, this.buffer.byteOffset + start, (this.offsets.at(-1) as number) - start);
+  }
+
   toRecord(): Record<string, string> {
     return Object.fromEntries(this.layout.keys.map((key, position) => [key, this.at(position)]));
   }

@@ -46,3 +46,8 @@ export interface RawSpan {
   links: readonly SpanLink[];
   source: SpanSource;
 }
+
+/** Zero when the span has no start, or ends before it. */
+export function durationNanos({ start, end }: RawSpan): number {
+  return start.ms === 0 ? 0 : Math.max((end.ms - start.ms) * 1e6 + end.nanos - start.nanos, 0);
+}

@@ -1,4 +1,5 @@
 import type { SpanFacts } from './facts.ts';
+import type { Instant } from './raw-span.ts';
 import type { SpanError } from './span-error.ts';
 
 /** What the analysis knows of a span: narrow enough to read back for every session that closes. */
@@ -16,4 +17,9 @@ export interface Span {
   release: string;
   facts: SpanFacts;
   error: SpanError | undefined;
+}
+
+export function spanTimes(start: Instant, durationNanos: number): Pick<Span, 'startMs' | 'endMs'> {
+  if (start.ms === 0) return { startMs: 0, endMs: 0 };
+  return { startMs: start.ms + start.nanos / 1e6, endMs: start.ms + (start.nanos + durationNanos) / 1e6 };
 }

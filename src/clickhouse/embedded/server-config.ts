@@ -1,0 +1,56 @@
+import { hash } from 'node:crypto';
+import { DATABASE } from '../database.ts';
+
+export const WRITER = 'spanfold';
+export const READER = 'spanfold_reader';
+
+export interface EngineAccess {
+  httpPort: number;
+  nativePort: number;
+  writerPassword: string;
+  readerPassword: string;
+}
+
+/** The embedded server's one configuration file, which also holds its users. Every value is a number or our own name. */
+export function serverConfig(fileName: string, access: EngineAccess, readerLimits: Record<string, number>): string {
+  const limits = (render: (limit: number) => string) =>
+    Object.entries(readerLimits)
+      .map(([name, limit]) => `<${name}>${render(limit)}</${name}>`)
+      .join('');
+  const hashed = (password: string) => `<password_sha256_hex>${hash('sha256', password)}</password_sha256_hex>`;
+  const user = (name: string, login: string, profile: string, quota: string, grant: string) => `
+    <${name}>
+      ${login}<networks><ip>127.0.0.1</ip></networks>
+      <profile>${profile}</profile><quota>${quota}</quota><grants><query>GRANT ${grant}</query></grants>
+    </${name}>`;
+  return `<clickhouse>
+  <listen_host>127.0.0.1</listen_host>
+  <http_port>${access.httpPort}</http_port>
+  <tcp_port>${access.nativePort}</tcp_port>
+  <http_server_default_response>${fileName}</http_server_default_response>
+  <timezone>UTC</timezone>
+  <users_config>${fileName}</users_config>
+  <mark_cache_size>${256 << 20}</mark_cache_size>
+  <background_pool_size>4</background_pool_size>
+  <background_merges_mutations_concurrency_ratio>8</background_merges_mutations_concurrency_ratio>
+  <background_schedule_pool_size>8</background_schedule_pool_size>
+  <profiles>
+    <default/>
+    <!-- Level 2 lets a client such as Grafana change settings, and the constraints keep it within the limits. -->
+    <reader>
+      <readonly>2</readonly>${limits(String)}
+      <constraints>${limits((limit) => `<min>1</min><max>${limit}</max>`)}</constraints>
+    </reader>
+  </profiles>
+  <quotas>
+    <unlimited/>
+    <!-- The boot query must log in as default with no password. It uses this up, so nobody can follow it. -->
+    <boot><interval><duration>${2 ** 31 - 1}</duration><queries>1</queries></interval></boot>
+  </quotas>
+  <users>
+    ${user('default', '<password/>', 'default', 'boot', 'SYSTEM LISTEN ON *.*')}
+    ${user(WRITER, hashed(access.writerPassword), 'default', 'unlimited', 'ALL ON *.*')}
+    ${user(READER, hashed(access.readerPassword), 'reader', 'unlimited', `SELECT, SHOW ON ${DATABASE}.*`)}
+  </users>
+</clickhouse>`;
+}

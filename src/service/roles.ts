@@ -1,0 +1,3 @@
+export const ROLES = ['receiver', 'processor', 'web'] as const;
+
+export type Role = (typeof ROLES)[number];
