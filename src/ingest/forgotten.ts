@@ -1,10 +1,9 @@
 import { hash } from 'node:crypto';
 import type { Database } from '../clickhouse/database.ts';
-import { BUCKET_MS } from '../sessions/claim.ts';
 import type { Span } from '../spans/span.ts';
 
-/** A writer's list is never older than this when it stores spans after a pause of its own. */
-export const STALE_MS = 2000;
+/** How often a writer reads the list. */
+export const FORGOTTEN_POLL_MS = 2000;
 
 /** What `forgotten` holds in place of the id itself. */
 export const userMark = (userId: string): string => hash('sha256', userId);
@@ -16,19 +15,17 @@ export class Forgotten {
   private readonly users = new Map<string, number>();
   private readonly traces = new Set<string>();
   private latest = 0;
-  private readAt = 0;
 
   constructor(db: Database) {
     this.db = db;
   }
 
   covers({ traceId, facts, startMs }: Span): boolean {
-    if (startMs > this.latest + BUCKET_MS || this.latest === 0) return false;
-    return this.traces.has(traceId) || (!!facts.user && startMs <= (this.users.get(userMark(facts.user)) ?? -1));
+    if (this.latest === 0) return false;
+    return this.traces.has(traceId) || (!!facts.user && startMs <= this.latest && startMs <= (this.users.get(userMark(facts.user)) ?? -1));
   }
 
   async refresh(): Promise<void> {
-    this.readAt = Date.now();
     const rows = await this.db.rows<{ user_mark: string; trace_ids: string[]; at: number }>(
       'SELECT user_mark, trace_ids, at FROM forgotten WHERE at > {latest:UInt64} ORDER BY at',
       { latest: this.latest },
@@ -38,10 +35,5 @@ export class Forgotten {
       for (const traceId of trace_ids) this.traces.add(traceId);
       this.latest = at;
     }
-  }
-
-  /** A failure is left to the next try: the insert that follows will meet and report the same fault. */
-  refreshIfStale(): void {
-    if (Date.now() - this.readAt > STALE_MS) this.refresh().catch(() => {});
   }
 }

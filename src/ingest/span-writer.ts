@@ -85,7 +85,7 @@ export class SpanWriter {
   }
 
   private async insert(block: NativeBlock<SpanRow>): Promise<void> {
-    const { db, forgotten, attempt = (insert) => insert() } = this.options;
+    const { db, attempt = (insert) => insert() } = this.options;
     if (block.rows > 0) {
       const chunks = block.encode();
       await attempt(() => db.insertEncoded(block.target('span_rows'), chunks), block.rows);
@@ -93,6 +93,5 @@ export class SpanWriter {
     // After a failure a socket may still be reading the buffers, so only a stored block is used again.
     block.clear();
     this.spareBlocks.push(block);
-    forgotten.refreshIfStale();
   }
 }

@@ -3,7 +3,7 @@ import type { Database } from '../clickhouse/database.ts';
 import { storedSecret } from '../config/data-dir.ts';
 import type { Settings } from '../config/settings.ts';
 import { identityKeys } from '../dialects/index.ts';
-import { Forgotten } from '../ingest/forgotten.ts';
+import { FORGOTTEN_POLL_MS, Forgotten } from '../ingest/forgotten.ts';
 import { SpanWriter, type SpanWriterOptions } from '../ingest/span-writer.ts';
 import { type Accept, createAccept } from '../receiver/accept.ts';
 import { createRedactor, type Redactor } from '../redaction/index.ts';
@@ -28,6 +28,8 @@ export async function spanWriterFor(
 ): Promise<SpanWriter> {
   const forgotten = new Forgotten(db);
   await forgotten.refresh();
+  // The inserts meet and report the same faults.
+  setInterval(() => forgotten.refresh().catch(() => {}), FORGOTTEN_POLL_MS).unref();
   return new SpanWriter({
     ...options,
     db,

@@ -1,4 +1,5 @@
 import { pipeline } from 'node:stream/promises';
+import { runUserSql } from '../../clickhouse/user-sql.ts';
 import type { Settings } from '../../config/settings.ts';
 import { withStore } from '../with-store.ts';
 
@@ -8,8 +9,7 @@ const CONTROL_CHARACTERS = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/g;
 export function query(settings: Settings, sql: string, format: string | undefined): Promise<void> {
   const { isTTY } = process.stdout;
   return withStore(settings, async (store) => {
-    const { db } = await store.reader();
-    const result = await db.stream(sql, format ?? (isTTY ? 'PrettyCompactNoEscapes' : 'TSVWithNames'));
+    const result = await runUserSql(store, sql, format ?? (isTTY ? 'PrettyCompactNoEscapes' : 'TSVWithNames'));
     await pipeline(isTTY ? inert(result.setEncoding('utf8')) : result, process.stdout, { end: false });
   });
 }

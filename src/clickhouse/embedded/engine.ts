@@ -8,13 +8,15 @@ import { isMainThread, Worker } from 'node:worker_threads';
 
 const FIRST_USER_TIMEOUT_MS = 60_000;
 
-const { DATA_PATH, CONFIG_PATH, LEASE_PORT, LEASE_TOKEN = '' } = process.env;
+const { DATA_PATH = '', CONFIG_PATH = '', LEASE_PORT, LEASE_TOKEN = '' } = process.env;
 
 async function runServer(): Promise<void> {
   const { libchdbPath } = await import('chdb/libchdb');
   const { DataType, load, open } = await import('ffi-rs');
+  const { confineReading } = await import('./confine.ts');
   const library = 'chdb';
   open({ library, path: libchdbPath() });
+  confineReading([DATA_PATH, CONFIG_PATH]);
   const neverEnding = 'SELECT count() FROM numbers(1e15) WHERE sleep(3) SETTINGS max_block_size = 1, max_threads = 1';
   const argv = [
     'clickhouse',

@@ -18,10 +18,10 @@ export function serverConfig(fileName: string, access: EngineAccess, readerLimit
       .map(([name, limit]) => `<${name}>${render(limit)}</${name}>`)
       .join('');
   const hashed = (password: string) => `<password_sha256_hex>${hash('sha256', password)}</password_sha256_hex>`;
-  const user = (name: string, login: string, profile: string, quota: string, grant: string) => `
+  const user = (name: string, login: string, profile: string, grant: string) => `
     <${name}>
       ${login}<networks><ip>127.0.0.1</ip></networks>
-      <profile>${profile}</profile><quota>${quota}</quota><grants><query>GRANT ${grant}</query></grants>
+      <profile>${profile}</profile><grants><query>GRANT ${grant}</query></grants>
     </${name}>`;
   return `<clickhouse>
   <listen_host>127.0.0.1</listen_host>
@@ -36,21 +36,18 @@ export function serverConfig(fileName: string, access: EngineAccess, readerLimit
   <background_schedule_pool_size>8</background_schedule_pool_size>
   <profiles>
     <default/>
+    <!-- The boot query must log in as default with no password. It never ends, so nobody can follow it. -->
+    <boot><max_sessions_for_user>1</max_sessions_for_user></boot>
     <!-- Level 2 lets a client such as Grafana change settings, and the constraints keep it within the limits. -->
     <reader>
       <readonly>2</readonly>${limits(String)}
       <constraints>${limits((limit) => `<min>1</min><max>${limit}</max>`)}</constraints>
     </reader>
   </profiles>
-  <quotas>
-    <unlimited/>
-    <!-- The boot query must log in as default with no password. It uses this up, so nobody can follow it. -->
-    <boot><interval><duration>${2 ** 31 - 1}</duration><queries>1</queries></interval></boot>
-  </quotas>
   <users>
-    ${user('default', '<password/>', 'default', 'boot', 'SYSTEM LISTEN ON *.*')}
-    ${user(WRITER, hashed(access.writerPassword), 'default', 'unlimited', 'ALL ON *.*')}
-    ${user(READER, hashed(access.readerPassword), 'reader', 'unlimited', `SELECT, SHOW ON ${DATABASE}.*`)}
+    ${user('default', '<password/>', 'boot', 'SYSTEM LISTEN ON *.*')}
+    ${user(WRITER, hashed(access.writerPassword), 'default', 'ALL ON *.*')}
+    ${user(READER, hashed(access.readerPassword), 'reader', `SELECT, SHOW ON ${DATABASE}.*`)}
   </users>
 </clickhouse>`;
 }
