@@ -70,6 +70,8 @@ describe('by message', () => {
     ['Cannot parse "the quick brown fox jumps over it"', 'Cannot parse "pack my box with five dozen jugs"'],
     ['No user [EMAIL_0123456789abcdef]', 'No user [EMAIL_abcdefabcdefabcd]'],
     ['No customer cus_NffrFeUfNV2Hib', 'No customer cus_QwErTyUIopASdfGH'],
+    ['Invoice 404 not found', 'Invoice 17 not found'],
+    ['Limit 30000, Requested 480', 'Limit 30000, Requested 1200'],
     ['Rows 1, 2, 3 clash', 'Rows 8 clash'],
   ])('%s groups with %s', (one, other) => {
     expect(maskMessage(one)).toBe(maskMessage(other));
@@ -77,6 +79,7 @@ describe('by message', () => {
 
   test.each([
     ['Request failed with status code 400', 'Request failed with status code 409'],
+    ['Billing API 409', 'Billing API 504'],
     ['The gateway answered 502', 'The gateway answered 504'],
     ['Upstream failed (HTTP 500)', 'Upstream failed (HTTP 503)'],
     ['429 from the search service', '500 from the search service'],

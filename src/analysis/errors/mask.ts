@@ -18,7 +18,11 @@ const LETTERS_ONLY_ID = /^(?:[a-f-]{16,}|[a-z]{2,8}[_-](?=(?:[a-z]*[A-Z]){4})[A-
 const ERROR_CODE = /^(?:-32\d{3}|E\d{4,5}|(?:ORA|SQL|TS|ERR|ER)[-_]?\d+|ERR_\w+)$/;
 const BEFORE_CODE =
   /(?:(?<!(?:zip|postal|promo|coupon|discount|invite|verification)[ _])code|errno|sqlstate|status|signal)\W{0,4}$/i;
-const HTTP_STATUS = /^[45]\d\d$/;
+const HTTP_STATUS = /^(?:4[0-2]\d|431|451|499|5[0-2]\d)$/;
+/** These are taken for statuses wherever they stand, unless something is numbered with them. */
+const COMMON_STATUS = /^(?:40[013489]|422|429|50[0234])$/;
+const NUMBERED =
+  /(?:#|\b(?:id|no|number|order|invoice|user|account|customer|item|product|row|line|page|record|ticket|job|task|file|room|port|index|position|of|than|after|limit))\W{0,2}$/i;
 const BEFORE_STATUS = /(?:^|[(:=>[]|\b(?:http|error|response|with|got|gave|said|sent|an?|was|[a-z]{3,}ed|returns)) ?$/i;
 const AFTER_STATUS =
   /^ (?:bad|unauth|forbidden|not found(?! in)|conflict|too many|unprocessable|internal|service|gateway|error|status|response)/i;
@@ -27,7 +31,8 @@ const CONTEXT = 24;
 
 function isCode(token: string, before: string, after: string): boolean {
   if (ERROR_CODE.test(token) || (token.length <= 8 && BEFORE_CODE.test(before))) return true;
-  return HTTP_STATUS.test(token) && !UNIT.test(after) && (BEFORE_STATUS.test(before) || AFTER_STATUS.test(after));
+  if (!HTTP_STATUS.test(token) || UNIT.test(after) || NUMBERED.test(before)) return false;
+  return COMMON_STATUS.test(token) || BEFORE_STATUS.test(before) || AFTER_STATUS.test(after);
 }
 
 function maskToken(token: string, at: number, text: string): string {

@@ -1,6 +1,6 @@
 import { parse } from 'stacktrace-parser';
 
-const MAX_LINES = 100;
+const MAX_LINES = 60;
 /** The parser's patterns backtrack, so what they see is bounded. Longer lines are minified code, not frames. */
 const MAX_FRAME_LENGTH = 400;
 
