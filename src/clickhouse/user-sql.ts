@@ -32,11 +32,13 @@ async function objectionTo(db: Database, sql: string, isConfined: boolean): Prom
     const [node = '', word = ''] = line.trim().split(' ');
     const name = word.toLowerCase();
     if (node === 'Set') return 'SETTINGS is not allowed';
-    if (node === 'Function' && previous === 'TableExpression' && !TABLE_FUNCTIONS.has(name)) return `${word}() is not allowed`;
+    if (node === 'Function' && previous === 'TableExpression' && !TABLE_FUNCTIONS.has(name))
+      return `${word}() is not allowed`;
     if (node === 'Function' && REACHING_FUNCTIONS.test(name)) return `${word}() is not allowed`;
     // A function can be passed by its bare name.
     if (node === 'Identifier' && name === 'file') return 'the name file is not allowed, so choose another alias';
-    if (!isConfined && node.endsWith('Identifier') && foreign.has(name.split('.')[0] as string)) return `${word} is not allowed`;
+    if (!isConfined && node.endsWith('Identifier') && foreign.has(name.split('.')[0] as string))
+      return `${word} is not allowed`;
     previous = node;
   }
   return undefined;

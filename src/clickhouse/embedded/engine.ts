@@ -16,7 +16,7 @@ async function runServer(): Promise<void> {
   const { confineReading } = await import('./confine.ts');
   const library = 'chdb';
   open({ library, path: libchdbPath() });
-  confineReading([DATA_PATH, CONFIG_PATH]);
+  confineReading(DATA_PATH, CONFIG_PATH);
   const neverEnding = 'SELECT count() FROM numbers(1e15) WHERE sleep(3) SETTINGS max_block_size = 1, max_threads = 1';
   const argv = [
     'clickhouse',
