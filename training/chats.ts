@@ -21,7 +21,10 @@ function pursue(goal: WrittenGoal, random: Random): LabelledTurn[] {
       index > 0 && random.chance(0.15) ? word('{<link>/<link>/<helped>./<frustration>./<delight>.}', random) : '';
     const own = { user: `${lead} ${turn.user}`.trim(), reply: turn.reply };
     if (!random.chance(0.2)) return [own];
-    return [own, remark('{<follow>/<follow>/<follow>/<follow>/<frustration>/<confusion>/<wants_human>}')];
+    return [
+      own,
+      remark('{<follow>/<follow>/<follow>/<follow>/<frustration>/<confusion>/<wants_human>/{/<follow>: }<paste>}'),
+    ];
   });
   if (random.chance(0.15)) turns.push(remark('{<helped>/<delight>/<farewell>}'));
   return turns.map(continuing);

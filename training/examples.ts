@@ -46,6 +46,12 @@ function neutralMessage(random: Random): string {
   );
 }
 
+function pastedText(random: Random): string {
+  const isOutput = random.chance(0.3);
+  const line = () => (isOutput ? word('<paste>', random) : random.pick(turns)[random.pick(['user', 'reply'] as const)]);
+  return Array.from({ length: random.pick([2, 3, 5]) }, line).join(' ');
+}
+
 /** What comes before a "but" is outweighed by what follows it. */
 const CONCESSIONS: Record<number, string> = { 2: '<frustration>', 3: '{<helped>/<delight>}', 4: '<helped>' };
 
@@ -58,6 +64,7 @@ export function signalExamples(random: Random): Example[] {
     parts[0] = `${word(`${CONCESSIONS[label]}{,/} but`, random)} ${parts[0]}`;
   if (label > 0 && random.chance(0.15)) parts.push(word(template, random));
   if (random.chance(0.25)) parts.splice(random.chance(0.75) ? parts.length : 0, 0, neutralMessage(random));
+  if (random.chance(0.15)) parts.splice(random.chance(0.5) ? parts.length : 0, 0, pastedText(random));
   const message = readMessage(repunctuate(parts.join(random.pick(['. ', ', ', ' '])), random), vocabulary);
   const isOpening = isProblem || random.chance(label === 0 ? 0.3 : 0.04);
   return [{ features: signalFeatures(message, isOpening), labels: [label] }];
@@ -76,7 +83,7 @@ export function failureExamples(random: Random): Example[] {
 }
 
 const SERVICE_CATEGORIES: Record<string, string> = {
-  weather: 'research',
+  weather: 'question',
   sights: 'planning',
   bank: 'support',
   music: 'operations',
@@ -86,7 +93,7 @@ const SERVICE_CATEGORIES: Record<string, string> = {
 const requestsOf = CATEGORIES.map((category) => ({
   written: goals.flatMap((goal) => (goal.category === category ? (goal.turns[0]?.user ?? []) : [])),
   templates: [
-    ...(requestsByCategory.get(category) ?? []),
+    ...byChoices(requestsByCategory.get(category) ?? []),
     ...[...services].flatMap(([service, lines]) =>
       (SERVICE_CATEGORIES[service] ?? 'booking') === category
         ? lines.flatMap((line) => line.match(/(?<=^open: ).*/) ?? [])
@@ -96,8 +103,10 @@ const requestsOf = CATEGORIES.map((category) => ({
 }));
 
 export function categoryExamples(random: Random): Example[] {
-  return requestsOf.map(({ written, templates }, label) => {
-    const isWritten = random.chance(written.length / (written.length + 4 * templates.length));
+  return requestsOf.flatMap(({ written, templates }, label) => {
+    // Rare kinds of work are shown less often, so that doubt does not fall their way.
+    if (!random.chance((written.length + templates.length) / 200)) return [];
+    const isWritten = random.chance(written.length / (written.length + templates.length));
     const request = isWritten ? random.pick(written) : word(random.pick(templates), random);
     const lead = word('{//////<link> /<change> /<greeting>, /<helped>. /<canyou> }', random);
     return {

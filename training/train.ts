@@ -24,13 +24,13 @@ const PLANS: Record<NetworkName, Recipe & { compose: (random: Random) => Example
   },
   signal: {
     compose: signalExamples,
-    rounds: 80_000,
+    rounds: 120_000,
     classes: SIGNAL_CLASSES.length,
     cueRows: 2 ** 16,
     dropout: 0.25,
     cueRate: 0.005,
     measureRate: 0.05,
-    steps: 600_000,
+    steps: 800_000,
   },
   failure: {
     compose: failureExamples,
@@ -44,12 +44,12 @@ const PLANS: Record<NetworkName, Recipe & { compose: (random: Random) => Example
   },
   category: {
     compose: categoryExamples,
-    rounds: 1500,
+    rounds: 5000,
     classes: CATEGORIES.length,
     cueRows: 2 ** 14,
     dropout: 0.35,
-    cueRate: 0.005,
-    measureRate: 0.08,
+    cueRate: 0.004,
+    measureRate: 0.02,
     steps: 100_000,
   },
 };

@@ -11,8 +11,9 @@ export interface Cluster {
 
 /** Until this many intents have been seen, their average is mostly chance. */
 const INTENTS_FOR_HALF_TRUST = 200;
-/** Beyond this the intents share a goal rather than a product, and that must not be taken out. */
-const MAX_COMMON_LENGTH = 0.5;
+/** Intents whose average is this long share a goal and not just a product, and that must not be taken out. */
+const ONE_GOAL_LENGTH = 0.78;
+const FADING_RANGE = 0.2;
 
 /** What all of a product's intents have in common. Taking it out tells "lost card" from "new card" at a bank. */
 export function commonPart(clusters: readonly Cluster[], vectors: readonly Float32Array[]): Float32Array {
@@ -20,8 +21,9 @@ export function commonPart(clusters: readonly Cluster[], vectors: readonly Float
   for (const cluster of clusters) addScaled(sum, cluster.sum, 1);
   for (const vector of vectors) addScaled(sum, vector, 1);
   const intents = clusters.reduce((total, cluster) => total + cluster.size, vectors.length);
-  const factor = Math.min(1 / (intents + INTENTS_FOR_HALF_TRUST), MAX_COMMON_LENGTH / Math.sqrt(dot(sum, sum)));
-  return addScaled(zeroVector(), sum, factor);
+  const averageLength = Math.sqrt(dot(sum, sum)) / Math.max(intents, 1);
+  const strength = Math.min(1, Math.max(0, (ONE_GOAL_LENGTH - averageLength) / FADING_RANGE));
+  return addScaled(zeroVector(), sum, strength / (intents + INTENTS_FOR_HALF_TRUST));
 }
 
 /** Sets `direction` to where a sum of `size` vectors points, apart from what they have in common with all others. */

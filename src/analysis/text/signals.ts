@@ -15,12 +15,15 @@ const POLARITIES: { signals: TextSignal[]; confidence: number }[] = [
 ];
 const FAILURE_CONFIDENCE = 0.8;
 
-const [OPENING, LENGTH] = [-1, -2];
+const [OPENING, LENGTH, WHOLE] = [-1, -2, -3];
+/** So short a message is an idiom: "huh?" alone means what neither of its parts does. */
+const IDIOM_TOKENS = 3;
 
 /** `isOpening`: nothing has been answered yet, so "it doesn't work" states the problem and judges no reply. */
 export function signalFeatures({ tokens, meaning }: Passage, isOpening: boolean): Features {
   const cues = wordingCues(tokens);
   cues.push(mix(LENGTH, Math.clz32(tokens.length)));
+  if (tokens.length <= IDIOM_TOKENS) cues.push(cues.reduce(mix, WHOLE));
   if (isOpening) cues.push(mix(OPENING, 0));
   return { cues, measures: meaning };
 }

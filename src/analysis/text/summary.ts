@@ -1,4 +1,4 @@
-export const MAX_SUMMARY_LENGTH = 160;
+const MAX_SUMMARY_LENGTH = 160;
 
 const PLEASANTRIES = `hi hello hey yo there good morning afternoon evening hola bonjour hallo ciao olá привет 你好 こんにちは
   ok okay alright right so now well oh ah hmm yes yeah yep no nope sure please sorry and also anyway actually btw by the way
@@ -21,13 +21,15 @@ function shorten(text: string): string {
   return `${(wordEnd > MAX_SUMMARY_LENGTH / 2 ? head.slice(0, wordEnd) : head).toWellFormed()}…`;
 }
 
-const oneLine = (text: string) => text.slice(0, 2 * MAX_SUMMARY_LENGTH).replace(UNUSUAL_SPACE, ' ');
+const oneLine = (text: string) =>
+  text
+    .trim()
+    .slice(0, 2 * MAX_SUMMARY_LENGTH)
+    .replace(UNUSUAL_SPACE, ' ');
 
 /** A message as one short line. */
-export const excerptOf = (message: string) => shorten(oneLine(message.trim()));
+export const excerptOf = (message: string) => shorten(oneLine(message));
 
 /** What a message asks for, in the user's own words; '' when it holds only pleasantries. */
-export function requestIn(message: string): string {
-  const request = shorten(oneLine(message.trim()).replace(PREAMBLE, '').replace(POLITE_OPENING, ''));
-  return request.charAt(0).toUpperCase() + request.slice(1);
-}
+export const requestIn = (message: string) =>
+  shorten(oneLine(message).replace(PREAMBLE, '').replace(POLITE_OPENING, ''));

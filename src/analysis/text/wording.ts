@@ -6,6 +6,7 @@ const [START, END, QUOTATION] = [1, 2, 3];
 /** The same word is another cue after a "not", and before a "but". */
 const [PLAIN, NEGATED, CONCEDED] = [4, 5, 6];
 
+const LONG_TEXT_TOKENS = 30;
 const NEGATIONS = spellingsOf(
   'not no never nothing dont doesnt didnt isnt wasnt cant wont hasnt havent arent nicht pas nao',
 );
@@ -29,5 +30,6 @@ export function wordingCues(tokens: readonly Token[]): number[] {
     previous = spelling;
   }
   cues.push(mix(previous, END));
-  return cues;
+  // A pasted log repeats itself, which must not drown what the user says about it.
+  return tokens.length > LONG_TEXT_TOKENS ? [...new Set(cues)] : cues;
 }
