@@ -3,11 +3,10 @@ import { operationName } from '../analysis/errors/index.ts';
 import type { Database } from '../clickhouse/database.ts';
 import { groupBy } from '../collections/group-by.ts';
 import { Rank } from '../sessions/claim.ts';
-import { around, BUCKETS_PER_DAY } from './daily-totals.ts';
+import { type Changes, changedBuckets } from './daily-sessionless-changes.ts';
+import { around, BUCKETS_PER_DAY, dayOfBucket } from './daily-totals.ts';
 
-interface Refresh {
-  since: number;
-  version: number;
+interface Refresh extends Changes {
   /** How many days before a bucket a stretch that covers it may have started. */
   stretchDays: number;
 }
@@ -33,25 +32,6 @@ interface Count {
 const COLUMNS = ['day', 'operation', 'surface', 'cause', 'user', 'calls', 'traces', 'service', 'environment'] as const;
 const NEVER = 2 ** 32 - 1;
 
-const dayOf = (bucket: number) => Math.floor(bucket / BUCKETS_PER_DAY);
-
-/** The buckets with new spans that name no session, or whose counted spans a session may since have taken. */
-function changedBuckets(db: Database, { since }: Refresh) {
-  return db.rows<{ bucket: number; expired: number }>(
-    `WITH
-      (SELECT groupUniqArray(bucket) FROM arrivals WHERE written >= intDiv({since:UInt64}, 1000) AND NOT notable) AS arrived,
-      (SELECT groupUniqArray(bucket) FROM stretches WHERE written > {since:UInt64}) AS closed
-    SELECT bucket, counted AND first_expiry <= now() AS expired
-    FROM (SELECT arrayJoin(arrayDistinct(arrayConcat(arrived, closed))) AS bucket) AS changed
-    LEFT JOIN (
-      SELECT bucket, notEmpty(operations.calls) AS counted, first_expiry FROM daily_parts
-      WHERE bucket IN (SELECT arrayJoin(arrayConcat(arrived, closed))) AND session = 0 ORDER BY version DESC LIMIT 1 BY bucket
-    ) AS known USING (bucket)
-    WHERE counted OR has(arrived, bucket) ORDER BY bucket SETTINGS join_use_nulls = 0`,
-    { since },
-  );
-}
-
 /** Names are masked here and not in SQL, so traces are first reduced to the few sets of names that they hold. */
 async function* readShapes(db: Database, buckets: readonly number[], { stretchDays }: Refresh): AsyncGenerator<Shape> {
   const lines = await db.stream(
@@ -72,7 +52,12 @@ async function* readShapes(db: Database, buckets: readonly number[], { stretchDa
       ) GROUP BY bucket, trace_id
     ) GROUP BY bucket, spans`,
     'JSONEachRow',
-    { buckets, near: around(buckets, 1, 1), first: buckets[0], startDays: around(buckets.map(dayOf), stretchDays, 0) },
+    {
+      buckets,
+      near: around(buckets, 1, 1),
+      first: buckets[0],
+      startDays: around(buckets.map(dayOfBucket), stretchDays, 0),
+    },
   );
   for await (const line of createInterface({ input: lines })) yield JSON.parse(line);
 }
@@ -100,7 +85,7 @@ async function countBuckets(db: Database, buckets: readonly number[], refresh: R
     addShape(part.counts, shape);
   }
   const rows = [...parts].map(([bucket, { expiry, counts }]) => {
-    const all = [...counts.values()].map((count) => ({ ...count, day: dayOf(bucket), cause: '', user: 0 }));
+    const all = [...counts.values()].map((count) => ({ ...count, day: dayOfBucket(bucket), cause: '', user: 0 }));
     const operations = Object.fromEntries(COLUMNS.map((column) => [column, all.map((count) => count[column])]));
     return { bucket, session: 0, version: refresh.version, first_expiry: expiry, operations };
   });
@@ -112,9 +97,7 @@ async function countBuckets(db: Database, buckets: readonly number[], refresh: R
  * Counts them where they may have changed, and returns those days.
  */
 export async function countSessionless(db: Database, refresh: Refresh): Promise<number[]> {
-  // Counting a bucket again after some of its spans have expired would lose them.
-  const buckets = (await changedBuckets(db, refresh)).flatMap(({ bucket, expired }) => (expired ? [] : [bucket]));
-  const byDay = groupBy(buckets, dayOf);
-  for (const ofDay of byDay.values()) await countBuckets(db, ofDay, refresh);
-  return [...byDay.keys()];
+  const { stale, recent } = await changedBuckets(db, refresh);
+  for (const ofDay of groupBy(stale, dayOfBucket).values()) await countBuckets(db, ofDay, refresh);
+  return stale.concat(recent).map(dayOfBucket);
 }

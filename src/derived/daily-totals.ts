@@ -4,6 +4,8 @@ import { BUCKET_MS, DAY_MS } from '../sessions/claim.ts';
 
 export const BUCKETS_PER_DAY = DAY_MS / BUCKET_MS;
 
+export const dayOfBucket = (bucket: number) => Math.floor(bucket / BUCKETS_PER_DAY);
+
 /** The days, or buckets, from `before` before each of these to `after` after it. */
 export function around(days: readonly number[], before: number, after: number): number[] {
   const near = days.flatMap((day) => Array.from({ length: before + after + 1 }, (_, step) => day - before + step));

@@ -49,7 +49,7 @@ export const dailyTables: DerivedTable = {
     const ofSessions = await changedDays(db, since);
     await copyChanged(db, since);
     const stretchDays = Math.ceil(settings.stretches.maxDuration / DAY_MS);
-    const ofOthers = await countSessionless(db, { since, version, stretchDays });
+    const ofOthers = await countSessionless(db, { since, version, stretchDays, idleMs: settings.session.idle });
     const days = [...new Set(ofSessions.concat(ofOthers))].sort((a, b) => a - b);
     for (let first = 0; first < days.length; first += DAYS_AT_ONCE) {
       const some = days.slice(first, first + DAYS_AT_ONCE);

@@ -13,6 +13,7 @@ const EMPTIED = [
   'trace_claims',
   'arrivals',
   'stretches',
+  'lane_progress',
   'refresh_progress',
   'daily_parts',
   'daily_totals',

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { dailyTables } from '../../src/derived/daily.ts';
+import { spanWriterFor } from '../../src/service/assemble.ts';
 import { ask, BOOM, request, span } from '../stretch/made-up.ts';
 import { onDay, useStore } from './store.ts';
 
@@ -13,6 +14,16 @@ const operations = () =>
     ORDER BY day, operation, surface, cause`);
 const refresh = async (version) =>
   dailyTables.refresh(world.db, { since: 0, version: version ?? (await world.db.now()) }, world.settings);
+
+/** As if some time had passed: what is stored so far is no longer taken in again for being recent. */
+async function settle() {
+  for (const table of ['arrivals', 'trace_claims']) {
+    await world.db.command(`ALTER TABLE ${table} UPDATE written = written - 60000 WHERE 1 SETTINGS mutations_sync = 1`);
+  }
+  const now = await world.db.now();
+  await world.db.insert('refresh_progress', [{ name: 'daily', refreshed_until: now }]);
+  return now;
+}
 
 describe('error_groups', () => {
   test('describes a group, with a row for each environment', async () => {
@@ -79,7 +90,7 @@ describe('error_groups', () => {
   test('a late span corrects its own day, and lists the later days that it completes', async () => {
     await world.send([failing(['ana'], onDay(8)), failing(['ben'], onDay(10))]);
     expect(await groups()).toEqual([]);
-    await world.db.insert('refresh_progress', [{ name: 'daily', refreshed_until: await world.db.now() }]);
+    await settle();
     await world.send(failing(['cy'], onDay(8, 5)));
     expect(await groups()).toEqual([[10, 1, 1]]);
     expect(await operations()).toMatchObject([
@@ -91,7 +102,7 @@ describe('error_groups', () => {
   test('a stretch that runs past midnight counts on both days', async () => {
     const users = ['ana', 'ben', 'cy'];
     await world.send([failing(users, 14.9 * 3600), failing(users, 15.1 * 3600)]);
-    await world.db.insert('refresh_progress', [{ name: 'daily', refreshed_until: await world.db.now() }]);
+    await settle();
     await world.send(failing(['di'], onDay(11)));
     expect(await groups()).toEqual([
       [10, 3, 3],
@@ -128,12 +139,38 @@ describe('operation_errors', () => {
     expect(await operations()).toEqual([['load <id>', 'api', 'exception', 1, 1, 8, 4]]);
   });
 
+  test('does not count them again when other sessions close', async () => {
+    await world.send([visit(10), visit(20, BOOM)]);
+    const since = await settle();
+    await world.send(failing(['ana'], 5));
+    expect(await world.db.rows(`SELECT bucket FROM daily_parts WHERE session = 0 AND version > ${since}`)).toEqual([]);
+    expect(await operations()).toContainEqual(['load <id>', 'api', 'exception', 1, 1, 4, 2]);
+  });
+
+  test('counts those of live traffic when their lane has been swept', async () => {
+    const writer = await spanWriterFor(world.db, world.settings, { lingerMs: 0 });
+    const at = Date.now();
+    await writer.addSpans(
+      visit(10).map(({ raw }) => raw),
+      7,
+      at,
+      Math.floor(at / 1000) + 3600,
+    );
+    await world.send(
+      [BOOM, undefined].map((thrown) => span('load 1', 3600, by('ana', { thrown, 'spanfold.surface': 'api' }))),
+    );
+    expect(await operations()).toEqual([['load <id>', 'api', 'exception', 1, 1, 2, 1]]);
+    await world.db.insert('lane_progress', [{ lane: 7, swept_until: at }]);
+    await refresh();
+    expect(await operations()).toEqual([['load <id>', 'api', 'exception', 1, 1, 4, 2]]);
+  });
+
   test.each([1, -3 * 3600])(
     'counts such a trace once when a late span at %i seconds makes it a session',
     async (at) => {
       const spans = visit(10);
       await world.send([spans, visit(20, BOOM)]);
-      await world.db.insert('refresh_progress', [{ name: 'daily', refreshed_until: await world.db.now() }]);
+      await settle();
       await world.send([span('login', at, by('ana', { parent: spans[0], took: 4 * 3600 }))]);
       expect(await operations()).toEqual([['load <id>', 'api', 'exception', 1, 1, 4, 2]]);
     },
@@ -189,8 +226,7 @@ test('a day keeps what has expired when a late span corrects it', async () => {
 
 test('a refresh writes only the days that changed', async () => {
   await world.send([1, 2, 3, 4].map((day) => failing(['ana'], onDay(day))));
-  const since = await world.db.now();
-  await world.db.insert('refresh_progress', [{ name: 'daily', refreshed_until: since }]);
+  const since = await settle();
   await world.send(failing(['ben'], onDay(2)));
   expect(await world.db.rows(`SELECT DISTINCT day FROM daily_totals WHERE version > ${since}`)).toEqual([
     { day: '2026-12-02' },

@@ -3,7 +3,7 @@ const LAST_DAY = "(SELECT max(day) FROM daily_totals WHERE day <= toDate(now(), 
 
 const GROUP = 'g.fingerprint AS fingerprint, g.service AS service, g.environment AS environment';
 const OPERATION = 'o.operation AS operation, o.surface AS surface, o.service AS service, o.environment AS environment';
-const time = (milliseconds: string) => `fromUnixTimestamp64Milli(toInt64(${milliseconds}), 'UTC')`;
+export const time = (milliseconds: string) => `fromUnixTimestamp64Milli(toInt64(${milliseconds}), 'UTC')`;
 const errorField = (field: string) => `JSONExtractString(digest, 2, '${field}')`;
 
 export const DAILY_ANSWERS = [

@@ -1,4 +1,4 @@
-import { DAILY_ANSWERS } from './003-daily-answers.ts';
+import { DAILY_ANSWERS, time } from './003-daily-answers.ts';
 import { DURABLE, type Migration } from './migration.ts';
 
 const LABEL = 'LowCardinality(String)';
@@ -18,7 +18,6 @@ const dayTable = (name: string, columns: string) => `
   SETTINGS ${DURABLE}, index_granularity = 1`;
 
 const fields = (alias: string, names: string) => names.replace(/\w+/g, (name) => `${alias}.${name} AS ${name}`);
-const time = (milliseconds: string) => `fromUnixTimestamp64Milli(toInt64(${milliseconds}), 'UTC')`;
 
 export const daily: Migration = {
   version: 3,
