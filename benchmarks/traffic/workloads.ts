@@ -20,7 +20,7 @@ export interface Workload {
 }
 
 /** What the OpenTelemetry SDKs put in one request by default. */
-const SDK_BATCH = 512;
+export const SDK_BATCH = 512;
 
 const chats = (scale: number) => (prose: Prose) => {
   const sizes = { instructions: 300 * scale, message: 90 * scale, toolOutput: 200 * scale, reply: 260 * scale };
@@ -38,7 +38,7 @@ export const WORKLOADS = {
 
 export type WorkloadName = keyof typeof WORKLOADS;
 
-function identified(play: (recorder: Recorder) => number): Player {
+export function identified(play: (recorder: Recorder) => number): Player {
   return (recorder) => {
     recorder.shared['session.id'] = recorder.random.uuid();
     recorder.shared['user.id'] = `user_${recorder.random.int(1, 200_000)}`;
