@@ -15,7 +15,7 @@ import type { Task } from './task.ts';
 import { separateServed, toolTasks } from './tool-tasks.ts';
 
 export type { Task, TaskTurn } from './task.ts';
-export { taskRow } from './task-row.ts';
+export { taskId, taskRow } from './task-row.ts';
 
 export interface TaskRules {
   settings: { tasks: TaskSettings; timers: TimerSettings; funnels: FunnelSettings };

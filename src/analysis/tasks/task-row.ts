@@ -9,6 +9,10 @@ import type { Task } from './task.ts';
 
 const named = (values: readonly string[]) => [...new Set(values)].filter(Boolean);
 
+/** `first` is the task's first span or, in a conversation, the call that carried its first message. */
+export const taskId = (sessionId: string, kind: Task['kind'], { span }: SpanNode): string =>
+  hash('sha256', `${sessionId}\n${kind}\n${span.traceId}${span.spanId}`).slice(0, 32);
+
 export function taskRow(
   task: Task,
   session: { id: string; user: string },
@@ -16,7 +20,7 @@ export function taskRow(
 ): TaskRow {
   const { kind, spans } = task;
   const first = task.turns[0]?.call.node ?? spans[0];
-  const { traceId, spanId, service, environment, release } = first.span;
+  const { service, environment, release } = first.span;
   const known = (read: (node: SpanNode) => string) => read(first) || read(spans.find(read) ?? first);
   const [outcome, evidence] = decideOutcome(task, settings);
   const { input_tokens, output_tokens, cost_usd } = totalUsage(task.ai);
@@ -24,7 +28,7 @@ export function taskRow(
     task.steps.map((step) => (step.role === 'wrapper' ? undefined : step.cause)),
   );
   return {
-    task_id: hash('sha256', `${session.id}\n${kind}\n${traceId}${spanId}`).slice(0, 32),
+    task_id: taskId(session.id, kind, first),
     user_id: known((node) => node.user) || session.user,
     chat_id: known((node) => node.chat),
     document_id: known((node) => node.document),

@@ -23,7 +23,7 @@ const TASK_ROWS = `
     ${columnsOf('t', 'user_id, chat_id, document_id, kind, name, intent, category, outcome, outcome_evidence, signals, surfaces, agents')},
     ${time('t.start_time')} AS start_time, ${time('t.end_time')} AS end_time, t.end_time - t.start_time AS duration_ms,
     ${columnsOf('t', 'user_messages, span_count, error_count, error_causes, input_tokens, output_tokens, cost_usd, service, environment, release')},
-    s.bucket AS bucket
+    s.bucket AS bucket, s.claim AS claim
   FROM stretches AS s FINAL ARRAY JOIN tasks AS t WHERE s.expires > now() ${EXACT}`;
 
 export const sessions: Migration = {
@@ -68,6 +68,8 @@ export const sessions: Migration = {
       ) CODEC(ZSTD(1)),
       models Nested(day UInt32, model ${LABEL}, agent ${LABEL}, calls UInt32, ${USAGE}, ${ORIGIN}) CODEC(ZSTD(1)),
       INDEX by_session session_id TYPE bloom_filter(0.01) GRANULARITY 1,
+      INDEX by_run "runs.run_id" TYPE bloom_filter(0.01) GRANULARITY 1,
+      INDEX by_task "tasks.task_id" TYPE bloom_filter(0.01) GRANULARITY 1,
       INDEX by_written written TYPE minmax GRANULARITY 1
     )
     ENGINE = ReplacingMergeTree(version)
@@ -102,14 +104,16 @@ export const sessions: Migration = {
 
     `CREATE OR REPLACE VIEW task_rows AS ${TASK_ROWS}`,
 
-    `CREATE VIEW IF NOT EXISTS tasks AS SELECT *, '' AS cluster_id FROM task_rows`,
+    `CREATE VIEW IF NOT EXISTS tasks AS SELECT * EXCEPT claim, '' AS cluster_id FROM task_rows`,
 
-    `CREATE OR REPLACE VIEW agent_runs AS
+    `CREATE OR REPLACE VIEW run_rows AS
     SELECT
       ${columnsOf('r', 'run_id, task_id')}, s.session_id AS session_id, ${columnsOf('r', 'trace_id, user_id, agent, kind, surface')},
       ${time('r.start_time')} AS start_time,
       ${columnsOf('r', 'duration_ms, ai_calls, tool_calls, failed_tool_calls, repeats, repairs, input_tokens, output_tokens, cost_usd')},
-      ${columnsOf('r', 'result, reason, service, environment, release')}, s.bucket AS bucket
+      ${columnsOf('r', 'result, reason, service, environment, release, shape')}, s.bucket AS bucket, s.claim AS claim
     FROM stretches AS s FINAL ARRAY JOIN runs AS r WHERE s.expires > now() ${EXACT}`,
+
+    'CREATE OR REPLACE VIEW agent_runs AS SELECT * EXCEPT (shape, claim) FROM run_rows',
   ],
 };
