@@ -21,6 +21,8 @@ interface Round {
 
 /** How many of the latest AI calls are searched for the one that asked, which keeps the work linear. */
 const MAX_OPEN_ROUNDS = 64;
+/** How many calls, such as a guardrail's, may come between a request for a tool and its span. */
+const SIDE_CALLS = 4;
 const MAX_REQUESTS_PER_ROUND = 512;
 
 /**
@@ -93,7 +95,13 @@ class Linker {
     const loop = this.scopes.loop[index];
     const isNear = ({ call: { node } }: Round) => !loop || contains(loop, node) || contains(node, loop);
     const rounds = this.rounds.get(tool.within ?? span.traceId);
-    if (rounds) return latest(rounds, (round) => isNear(round) && asksForTools(round), 4) ?? latest(rounds, isNear);
+    if (rounds) {
+      const awaitsIt = ({ asked }: Round) => asked.some(({ call, request }) => !call && request.name === tool.name);
+      const near =
+        latest(rounds, (round) => isNear(round) && asksForTools(round), SIDE_CALLS) ?? latest(rounds, isNear);
+      // Lost spans can cut a tool off from the AI call that asked for it.
+      return near && awaitsIt(near) ? near : (latest(rounds, awaitsIt, 1) ?? near);
+    }
     const last = parent || tool.via !== 'agent' ? undefined : this.parentless.at(-1);
     return last && asksForTools(last) && last.call.node.chat === tool.anchor.chat ? last : undefined;
   }

@@ -48,8 +48,11 @@ function joinLoops(tools: readonly ToolCall[], { ai, scopes }: Calls, loops: Loo
     const holder = scopes.loop[anchor.index] ?? anchor.parent;
     if (own === anchor && holder) loops.join(own, holder);
     if (askedBy) loops.join(own, lift(askedBy.node));
-    const reader = readBy?.call ?? (askedBy && following.get(askedBy));
-    if (reader) loops.join(own, lift(reader.node));
+    // A request that failed is sent again, with the same results.
+    let reader = readBy?.call ?? (askedBy && following.get(askedBy));
+    for (; reader; reader = reader.error ? following.get(reader) : undefined) {
+      loops.join(own, lift(reader.node));
+    }
   }
 }
 
@@ -62,7 +65,8 @@ function followingCalls(ai: readonly AiCall[]): Map<AiCall, AiCall> {
     const { span, parent, chat } = call.node;
     const key = call.within ?? (parent || span.parentSpanId ? span.traceId : `chat ${chat}`);
     const previous = latest.get(key);
-    if (previous && call.results.length === 0 && (!call.message || call.message.resent)) following.set(previous, call);
+    const continues = (call.results.length === 0 || previous?.error) && (!call.message || call.message.resent);
+    if (previous && continues) following.set(previous, call);
     latest.set(key, call);
   }
   return following;
