@@ -1,12 +1,11 @@
 // Run by `npm run test:collector`: the first build of the Collector takes Go and several minutes.
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { buildCollector } from '../../benchmarks/collector/build.ts';
+import { freePorts } from '../support/kafka/free-ports.ts';
 import { startKafka } from '../support/kafka.ts';
 import { readRawSpans } from '../support/otlp.ts';
 import { postJson, product } from '../support/service.ts';
@@ -16,13 +15,7 @@ const collector = buildCollector();
 const NAMES = numbered('span', 50).sort();
 const eventually = (check) => vi.waitFor(check, { timeout: 40_000, interval: 200 });
 
-async function freeAddress() {
-  const server = createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return `127.0.0.1:${port}`;
-}
+const freeAddress = async () => `127.0.0.1:${await freePorts(1)}`;
 
 function openProduct(settings = {}) {
   const spanfold = product(settings);
