@@ -23,6 +23,7 @@ export const daily: Migration = {
   version: 3,
   name: 'daily',
   statements: [
+    // So that a refresh, and `live_errors`, pass over history.
     'ALTER TABLE arrivals ADD INDEX IF NOT EXISTS by_written written TYPE minmax GRANULARITY 1',
     'ALTER TABLE span_rows ADD INDEX IF NOT EXISTS by_arrival at TYPE minmax GRANULARITY 4',
 
