@@ -68,6 +68,7 @@ export const FILTERS = {
     ...duration,
     session_id: sessionId,
     task_id: text('In this task'),
+    run_id: text('With this id'),
     agent: text('Of this agent'),
     kind: oneOf(RUN_KINDS, 'Of this kind of run'),
     surface: text('On this surface'),

@@ -5,6 +5,7 @@
  */
 export { type ClusterSummary, listClusters } from './clusters.ts';
 export { boundsOf, type Page, startsIn } from './conditions.ts';
+export { entityText } from './entity-text.ts';
 export {
   type ErrorExample,
   type ErrorGroupDetail,
@@ -20,9 +21,10 @@ export {
   type ListQuery,
   type Period,
   parseListQuery,
+  parseRequest,
   SORTS,
 } from './filters.ts';
-export { compareRuns, getRun, listRuns, type RunDetail, type RunSummary } from './runs.ts';
+export { compareRuns, getRun, listRuns, type RunDetail, type RunSummary, readRuns } from './runs.ts';
 export { getSession, listSessions, type SessionDetail, type SessionSummary } from './sessions.ts';
 export { openSource, type Source } from './source.ts';
 export type { SpanSummary } from './span-summary.ts';

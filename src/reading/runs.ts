@@ -1,7 +1,8 @@
 import { type ComparedRun, type Explanation, explainRun, type Finding } from '../analysis/findings/index.ts';
 import type { RunRow } from '../analysis/rows.ts';
-import type { RunTrajectory } from '../analysis/trajectory/index.ts';
+import { markName, type RunTrajectory } from '../analysis/trajectory/index.ts';
 import { baselineRuns } from '../derived/findings-store.ts';
+import { cutIntoPieces } from '../sessions/pieces.ts';
 import { type Clauses, type Condition, DURATION, ORIGIN, type Page, startsIn, timesAsMs, where } from './conditions.ts';
 import { BadRequest, type Filters, parseListQuery } from './filters.ts';
 import { findInSlots, listBySlot, type SlotView, slotsWhere } from './slot-list.ts';
@@ -22,6 +23,8 @@ export interface RunDetail {
 
 export const RUNS: SlotView = { name: 'run_rows', columns: `* EXCEPT shape ${timesAsMs('start_time')}`, id: 'run_id' };
 
+const BATCH_RUNS = 200;
+
 const CLAUSES: Clauses<Filters<'runs'>> = {
   ...ORIGIN,
   ...DURATION,
@@ -29,6 +32,7 @@ const CLAUSES: Clauses<Filters<'runs'>> = {
   user_id: 'user_id = ?',
   session_id: `${slotsWhere('session_id = ?')} AND session_id = ?`,
   task_id: `${slotsWhere('has(tasks.task_id, ?)')} AND task_id = ?`,
+  run_id: `${slotsWhere('has(runs.run_id, ?)')} AND run_id = ?`,
   agent: 'agent = ?',
   kind: 'kind = ?',
   surface: 'surface = ?',
@@ -41,7 +45,7 @@ const CLAUSES: Clauses<Filters<'runs'>> = {
   min_cost_usd: 'cost_usd >= ?',
 };
 
-export const runCondition = ({ settings }: Source, filters: Filters<'runs'>): Condition =>
+const runCondition = ({ settings }: Source, filters: Filters<'runs'>): Condition =>
   where(filters, CLAUSES, startsIn(filters, settings.stretches.maxDuration));
 
 export async function listRuns(source: Source, given: unknown = {}): Promise<Page<RunSummary>> {
@@ -53,7 +57,7 @@ const findRun = ({ db }: Source, id: string) =>
   findInSlots<RunSummary & ComparedRun>(db, { ...RUNS, columns: `* ${timesAsMs('start_time')}` }, 'runs.run_id', id);
 
 /** The trajectories of these runs, in their order, each under its stored row. */
-export async function runTrajectories(source: Source, runs: readonly RunSummary[]): Promise<(RunTrajectory | null)[]> {
+async function runTrajectories(source: Source, runs: readonly RunSummary[]): Promise<(RunTrajectory | null)[]> {
   const wanted = new Map(runs.map((run) => [run.run_id, run]));
   const shown = (await reopenStretches(source, runs)).map((stretch) => {
     const own = stretch.runs.filter((run) => wanted.has(run.row.run_id));
@@ -65,6 +69,26 @@ export async function runTrajectories(source: Source, runs: readonly RunSummary[
     const trajectory = found.get(run.run_id);
     return trajectory ? { ...trajectory, run } : null;
   });
+}
+
+/** Every run that matches, oldest sessions first, read a batch at a time. */
+export async function* readRuns(
+  source: Source,
+  filters: Filters<'runs'>,
+): AsyncGenerator<{ run: RunSummary; trajectory: RunTrajectory | null }> {
+  const { sql, parameters } = runCondition(source, filters);
+  const buckets = await source.db.rows<{ bucket: number; rows: number }>(
+    `SELECT bucket, count() AS rows FROM run_rows WHERE ${sql} GROUP BY bucket ORDER BY bucket`,
+    parameters,
+  );
+  for (const piece of cutIntoPieces(buckets, BATCH_RUNS)) {
+    const runs = await source.db.rows<RunSummary>(
+      `SELECT ${RUNS.columns} FROM (SELECT * FROM run_rows WHERE ${piece} AND ${sql}) ORDER BY start_time, run_id`,
+      parameters,
+    );
+    const trajectories = await runTrajectories(source, runs);
+    yield* runs.map((run, index) => ({ run, trajectory: trajectories[index] ?? null }));
+  }
 }
 
 export async function getRun(source: Source, id: string): Promise<RunDetail | undefined> {
@@ -88,7 +112,7 @@ export async function getRun(source: Source, id: string): Promise<RunDetail | un
 export async function compareRuns(source: Source, id: string, otherId?: string): Promise<Explanation> {
   const existing = async (runId: string) => {
     const found = await findRun(source, runId);
-    if (!found) throw new BadRequest(`no run has the id ${JSON.stringify(runId)}`);
+    if (!found) throw new BadRequest(`no run has the id ${markName(runId)}`);
     return found;
   };
   const run = await existing(id);

@@ -1,8 +1,9 @@
 import type { Database } from '../../clickhouse/database.ts';
 import { groupBy } from '../../collections/group-by.ts';
 import type { Settings } from '../../config/settings.ts';
-import { bucketOf, DAY_MS, inClaimSlice } from '../../sessions/claim.ts';
+import { bucketOf, DAY_MS } from '../../sessions/claim.ts';
 import { Lane } from '../../sessions/lanes.ts';
+import { cutIntoPieces } from '../../sessions/pieces.ts';
 import { readRawSpans } from '../../sessions/raw-spans.ts';
 import { storeAndClose } from '../batch.ts';
 import { counted, withProgress } from '../progress.ts';
@@ -31,20 +32,9 @@ export function reprocess(settings: Settings, { from = 0, to }: { from?: number;
 
 /** Conditions that cut the buckets from `first` to before `end` into ranges of the primary key that fit in memory. */
 async function piecesOf(db: Database, first: number, end: number): Promise<{ pieces: string[]; total: number }> {
-  const buckets = await db.rows<{ bucket: number; spans: number }>(
-    'SELECT bucket, count() AS spans FROM span_rows WHERE bucket >= {first:UInt64} AND bucket < {end:UInt64} GROUP BY bucket ORDER BY bucket',
+  const buckets = await db.rows<{ bucket: number; rows: number }>(
+    'SELECT bucket, count() AS rows FROM span_rows WHERE bucket >= {first:UInt64} AND bucket < {end:UInt64} GROUP BY bucket ORDER BY bucket',
     { first, end },
   );
-  const pieces: string[] = [];
-  let [from, gathered, total] = [first, 0, 0];
-  buckets.forEach(({ bucket, spans }, index) => {
-    total += spans;
-    gathered += spans;
-    if (gathered + (buckets[index + 1]?.spans ?? PIECE_SPANS) <= PIECE_SPANS) return;
-    const slices = Math.ceil(gathered / PIECE_SPANS);
-    for (let slice = 0; slice < slices; slice++)
-      pieces.push(`bucket BETWEEN ${from} AND ${bucket} AND ${inClaimSlice(slice, slices)}`);
-    [from, gathered] = [bucket + 1, 0];
-  });
-  return { pieces, total };
+  return { pieces: cutIntoPieces(buckets, PIECE_SPANS), total: buckets.reduce((sum, { rows }) => sum + rows, 0) };
 }
