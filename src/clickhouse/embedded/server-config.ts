@@ -34,6 +34,10 @@ export function serverConfig(fileName: string, access: EngineAccess, readerLimit
   <background_pool_size>4</background_pool_size>
   <background_merges_mutations_concurrency_ratio>8</background_merges_mutations_concurrency_ratio>
   <background_schedule_pool_size>8</background_schedule_pool_size>
+  <!-- chdb ignores a write that fails, so inserts and merges must be refused well before the disk is full. -->
+  <storage_configuration>
+    <disks><default><keep_free_space_bytes>${512 << 20}</keep_free_space_bytes></default></disks>
+  </storage_configuration>
   <profiles>
     <default/>
     <!-- The boot query must log in as default with no password. It never ends, so nobody can follow it. -->
