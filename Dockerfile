@@ -24,7 +24,7 @@ COPY package.json LICENSE NOTICE ./
 COPY assets assets
 COPY config config
 COPY --from=build /app/dist dist
-RUN chmod +x dist/cli/main.js && ln -s /app/dist/cli/main.js /usr/local/bin/spanfold && install -d -o 1000 -g 1000 -m 700 /data
+RUN chmod +x dist/cli/main.js && ln -sr dist/cli/main.js /usr/local/bin/spanfold && install -d -o 1000 -g 1000 -m 700 /data
 # Listening beyond loopback, spanfold refuses to start until it has keys or is told to let anyone in.
 ENV NODE_ENV=production \
     SPANFOLD_DATA_DIR=/data \
