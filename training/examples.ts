@@ -1,7 +1,7 @@
 import { exchangeOf, Topic } from '../src/analysis/text/boundaries.ts';
 import { CATEGORIES, categoryFeatures } from '../src/analysis/text/categories.ts';
 import { readMessage, readReply } from '../src/analysis/text/passage.ts';
-import { failureFeatures, SIGNAL_CLASSES, signalFeatures } from '../src/analysis/text/signals.ts';
+import { failureFeatures, SIGNAL_CLASSES, type Situation, signalFeatures } from '../src/analysis/text/signals.ts';
 import { readVocabulary } from '../src/text-model/assets.ts';
 import { productChat, serviceChat } from './chats.ts';
 import { byChoices, goalsByProduct, requestsByCategory, services, word } from './corpus.ts';
@@ -55,24 +55,46 @@ function pastedText(random: Random): string {
 /** What comes before a "but" is outweighed by what follows it. */
 const CONCESSIONS: Record<number, string> = { 2: '<frustration>', 3: '{<helped>/<delight>}', 4: '<helped>' };
 
+/** A word of feeling inside an ordinary message, which teaches that the word alone is no signal. */
+function withFeelingWord(random: Random): string {
+  const words = neutralMessage(random).split(' ');
+  if (words.length < 3) return words.join(' ');
+  return words.toSpliced(random.next() * words.length + 0.8, 0, word('<feeling>', random)).join(' ');
+}
+
+function withoutSignal(random: Random): [string, Situation] {
+  if (random.chance(0.04)) return [word('<problem>', random), random.pick(['opening', 'asked'])];
+  if (random.chance(0.03)) return [`${word('<feeling>', random)} ${neutralMessage(random).split(' ').at(-1)}`, 'asked'];
+  const makers = [
+    neutralMessage,
+    neutralMessage,
+    withFeelingWord,
+    () => word('<none>', random),
+    () => word('{<none>/<mention> <remark>}', random),
+  ];
+  return [random.pick(makers)(random), random.pick(['opening', 'asked', 'answered', 'answered', 'answered'])];
+}
+
+function withSignal(label: number, random: Random): [string, Situation] {
+  const own = `<${SIGNAL_CLASSES[label]}>`;
+  const concession = label in CONCESSIONS && random.chance(0.1) ? `${CONCESSIONS[label]}{,/} but ` : '';
+  const text = word(`${concession}${own}${random.chance(0.15) ? `{./,/} ${own}` : ''}`, random);
+  return [text, random.chance(0.08) ? random.pick(['opening', 'asked']) : 'answered'];
+}
+
 export function signalExamples(random: Random): Example[] {
-  const label = random.pick([0, 0, 0, 0, 0, 0, 1, 1, 2, 2, 3, 3, 3, 4, 5]);
-  const isProblem = label === 0 && random.chance(0.03);
-  const template = isProblem ? '<problem>' : `<${SIGNAL_CLASSES[label]}>`;
-  const parts = [label === 0 && !isProblem && random.chance(0.55) ? neutralMessage(random) : word(template, random)];
-  if (label in CONCESSIONS && random.chance(0.1))
-    parts[0] = `${word(`${CONCESSIONS[label]}{,/} but`, random)} ${parts[0]}`;
-  if (label > 0 && random.chance(0.15)) parts.push(word(template, random));
-  if (random.chance(0.25)) parts.splice(random.chance(0.75) ? parts.length : 0, 0, neutralMessage(random));
+  const label = random.pick([0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 2, 2, 3, 3, 3, 4, 5]);
+  const [text, situation] = label === 0 ? withoutSignal(random) : withSignal(label, random);
+  const parts = [text];
+  if (random.chance(0.25)) parts.splice(random.chance(0.75) ? 1 : 0, 0, neutralMessage(random));
   if (random.chance(0.15)) parts.splice(random.chance(0.5) ? parts.length : 0, 0, pastedText(random));
-  const message = readMessage(repunctuate(parts.join(random.pick(['. ', ', ', ' '])), random), vocabulary);
-  const isOpening = isProblem || random.chance(label === 0 ? 0.3 : 0.04);
-  return [{ features: signalFeatures(message, isOpening), labels: [label] }];
+  const message = readMessage(repunctuate(parts.join(random.pick(['. ', '. ', ', '])), random), vocabulary);
+  return [{ features: signalFeatures(message, situation), labels: [label] }];
 }
 
 export function emotionExample(text: string, polarity: string): Example {
   const labels = { positive: [1, 2], negative: [3, 4] }[polarity] ?? [0];
-  return { features: signalFeatures(readMessage(text, vocabulary), false), labels };
+  return { features: signalFeatures(readMessage(text, vocabulary), 'answered'), labels };
 }
 
 export function failureExamples(random: Random): Example[] {

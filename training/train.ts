@@ -72,6 +72,7 @@ for (const name of NETWORK_NAMES.filter((name) => positionals.length === 0 || po
   const random = new Random(1);
   const plan = PLANS[name];
   const composed = Array.from({ length: plan.rounds }, () => plan.compose(random)).flat();
+  // Shown twice, to hold their own beside the far more numerous composed messages.
   const outside = name === 'signal' && values.emotions ? emotionExamples(values.emotions) : [];
   const { cues, measures, classes } = fit(composed.concat(outside, outside), plan, random);
   writeFileSync(networkFile(name), Buffer.concat([cues, measures, classes].map(encode)));

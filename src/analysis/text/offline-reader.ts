@@ -4,7 +4,7 @@ import type { ConversationReading, Goal, Turn, TurnReading } from './conversatio
 import type { TextModel } from './model.ts';
 import { classify } from './network.ts';
 import { type Passage, readMessage } from './passage.ts';
-import { admitsFailure, signalsOf } from './signals.ts';
+import { admitsFailure, signalsOf, situationAfter } from './signals.ts';
 import { excerptOf, requestIn } from './summary.ts';
 
 /** Above one half, because a message that could be read either way stays in its task. */
@@ -40,7 +40,7 @@ export function readConversation(turns: readonly Turn[], model: TextModel): Conv
   const requests = requestsIn(turns, messages, model);
   const goals: Goal[] = [];
   const readings = messages.map((message, index): TurnReading => {
-    const signals = signalsOf(message, index === 0, model.signal);
+    const signals = signalsOf(message, situationAfter(turns[index - 1]?.reply), model.signal);
     if (admitsFailure(turns[index]?.reply ?? '', model)) signals.push('error_or_tool_issue');
     const summary = requests[index];
     if (summary) goals.push({ summary, category: categoryOf(message, model.category) });

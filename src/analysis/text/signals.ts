@@ -8,34 +8,49 @@ import { wordingCues } from './wording.ts';
 export const SIGNAL_CLASSES = ['none', 'delight', 'helped', 'frustration', 'confusion', 'wants_human'] as const;
 
 /** Signals that point the same way share their probability, so doubt between two of them loses neither. */
-const POLARITIES: { signals: TextSignal[]; confidence: number }[] = [
-  // Wrong praise makes a task a success whatever else went wrong, so it needs more certainty.
-  { signals: ['delight', 'helped'], confidence: 0.7 },
-  { signals: ['frustration', 'confusion', 'wants_human'], confidence: 0.6 },
+const POLARITIES: TextSignal[][] = [
+  ['delight', 'helped'],
+  ['frustration', 'confusion', 'wants_human'],
 ];
+/** A signal decides its task's outcome, and a wrong outcome is worse than an unknown one. */
+const SIGNAL_CONFIDENCE = 0.75;
 const FAILURE_CONFIDENCE = 0.8;
 
-const [OPENING, LENGTH, WHOLE] = [-1, -2, -3];
+const [SITUATION, LENGTH, WHOLE] = [-1, -2, -3];
 /** So short a message is an idiom: "huh?" alone means what neither of its parts does. */
 const IDIOM_TOKENS = 3;
 
-/** `isOpening`: nothing has been answered yet, so "it doesn't work" states the problem and judges no reply. */
-export function signalFeatures({ tokens, meaning }: Passage, isOpening: boolean): Features {
+/**
+ * What a message follows. In the one that opens a chat, or that answers "what is the matter?", the words
+ * "it doesn't work" state the problem; after a reply they judge that reply.
+ */
+const SITUATIONS = ['opening', 'asked', 'answered'] as const;
+export type Situation = (typeof SITUATIONS)[number];
+
+const ASKS_FOR_DETAILS =
+  /(?:^|[.!?,] )(?:and )?(?:what|which|who|where|when|how (?:many|much|long)|do you want)\b(?! else)[^.!?]*\?$/i;
+
+export function situationAfter(reply: string | undefined): Situation {
+  if (reply === undefined) return 'opening';
+  return reply.endsWith('?') && ASKS_FOR_DETAILS.test(reply) ? 'asked' : 'answered';
+}
+
+export function signalFeatures({ tokens, meaning }: Passage, situation: Situation): Features {
   const cues = wordingCues(tokens);
   cues.push(mix(LENGTH, Math.clz32(tokens.length)));
   if (tokens.length <= IDIOM_TOKENS) cues.push(cues.reduce(mix, WHOLE));
-  if (isOpening) cues.push(mix(OPENING, 0));
+  if (situation !== 'answered') cues.push(mix(SITUATION, SITUATIONS.indexOf(situation)));
   return { cues, measures: meaning };
 }
 
-export function signalsOf(message: Passage, isOpening: boolean, network: Network): TextSignal[] {
+export function signalsOf(message: Passage, situation: Situation, network: Network): TextSignal[] {
   if (message.tokens.length === 0 || !message.isLegible) return [];
-  const probabilities = classify(network, signalFeatures(message, isOpening));
-  if ((probabilities[0] ?? 1) > 0.5) return [];
+  const probabilities = classify(network, signalFeatures(message, situation));
+  if ((probabilities[0] ?? 1) > 1 - SIGNAL_CONFIDENCE) return [];
   const probability = (signal: TextSignal) => probabilities[(SIGNAL_CLASSES as readonly string[]).indexOf(signal)] ?? 0;
-  return POLARITIES.flatMap(({ signals, confidence }) => {
+  return POLARITIES.flatMap((signals) => {
     const total = signals.reduce((sum, signal) => sum + probability(signal), 0);
-    return total < confidence ? [] : signals.filter((signal) => probability(signal) >= total / 3);
+    return total < SIGNAL_CONFIDENCE ? [] : signals.filter((signal) => probability(signal) >= total / 3);
   });
 }
 
