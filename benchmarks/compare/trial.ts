@@ -1,7 +1,7 @@
 import { startClickHouse } from '../harness/clickhouse.ts';
 import { grpcExporter } from '../harness/exporter.ts';
 import { sendAll } from '../harness/load.ts';
-import { cpuSeconds, peakMb, resetPeak } from '../harness/proc.ts';
+import { cpuSeconds, peakMb, resetPeak, threadCpuSeconds } from '../harness/proc.ts';
 import { withCleanup } from '../harness/scratch.ts';
 import { quantile, sum } from '../harness/statistics.ts';
 import { loadProse } from '../traffic/prose.ts';
@@ -21,6 +21,9 @@ const STREAM_MS = 3_600_000;
 const WARM_UP_SHARE = 0.2;
 const CONNECTIONS = 4;
 const SENDERS = 32;
+
+/** A broker that has run for hours compiles nothing more, and here its compilers would outweigh its work. */
+const workSeconds = (pid: number) => cpuSeconds(pid) - threadCpuSeconds(pid, /^C[12] CompilerThre/);
 
 export function prepareRequests({ player, spansPerRequest }: Workload, spans: number): Requests {
   const play = player(loadProse());
@@ -65,9 +68,9 @@ export function runTrial(side: Side, broker: Broker, { warmUp, measured }: Reque
     const each = (measure: (pid: number, name: string) => number) =>
       Object.fromEntries(Object.entries(pids).map(([name, pid]) => [name, measure(pid, name)]));
     Object.values(pids).forEach(resetPeak);
-    const before = each(cpuSeconds);
+    const before = each(workSeconds);
     const { replyMs, sendSeconds, storeSeconds } = await play(measured);
-    const used = each((pid, name) => cpuSeconds(pid) - (before[name] ?? 0));
+    const used = each((pid, name) => workSeconds(pid) - (before[name] ?? 0));
     const peak = each(peakMb);
     const bytes = await clickhouse.bytesByTable();
     const epilogue = rate ? await pipeline.epilogue() : undefined;

@@ -4,12 +4,14 @@ import { Client, credentials, Metadata, type ServiceError, status } from '@grpc/
 export interface Exporter {
   /** Resolves once a receiver has accepted the request. Until then it tries again wherever OTLP allows that. */
   send(body: Buffer): Promise<void>;
+  /** Tries once, and resolves to the refusal if there is one. */
+  attempt(body: Buffer): Promise<ServiceError | null>;
   /** How many attempts were refused or broken off. */
   retries(): number;
   close(): void;
 }
 
-export const EXPORT_METHOD = '/opentelemetry.proto.collector.trace.v1.TraceService/Export';
+const EXPORT_METHOD = '/opentelemetry.proto.collector.trace.v1.TraceService/Export';
 
 const RETRYABLE = new Set([
   status.CANCELLED,
@@ -57,6 +59,7 @@ export function grpcExporter(addresses: string[]): Exporter {
         await sleep(delay);
       }
     },
+    attempt,
     retries: () => retries,
     close() {
       closed = true;

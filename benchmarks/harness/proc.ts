@@ -9,6 +9,13 @@ export function cpuSeconds(pid: number): number {
   return sum(family(pid).map((member) => sum(stat(member).slice(11, 15).map(Number)))) / TICKS_PER_SECOND;
 }
 
+/** The part of a process's own time that its threads of some name have used. */
+export function threadCpuSeconds(pid: number, name: RegExp): number {
+  const threads = readdirSync(`/proc/${pid}/task`).map((thread) => `${pid}/task/${thread}`);
+  const named = threads.filter((thread) => name.test(read(thread, 'comm')));
+  return sum(named.map((thread) => sum(stat(thread).slice(11, 13).map(Number)))) / TICKS_PER_SECOND;
+}
+
 /** User and system time of the children that this process has waited for. */
 export function finishedChildrenCpuSeconds(): number {
   return sum(stat(process.pid).slice(13, 15).map(Number)) / TICKS_PER_SECOND;
@@ -41,12 +48,12 @@ export function family(pid: number): number[] {
 }
 
 /** The fields after the command's name, which may itself hold spaces. */
-function stat(pid: number): string[] {
+function stat(pid: number | string): string[] {
   const line = read(pid, 'stat');
   return line.slice(line.lastIndexOf(')') + 2).split(' ');
 }
 
-function read(pid: number, file: string): string {
+function read(pid: number | string, file: string): string {
   try {
     return readFileSync(`/proc/${pid}/${file}`, 'utf8');
   } catch {

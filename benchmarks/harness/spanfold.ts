@@ -13,10 +13,10 @@ export const BIN = join(ROOT, 'dist', 'cli', 'main.js');
 export const TOPIC = 'spanfold-spans';
 export const GROUP = 'spanfold';
 
-export const kafkaSettings = (brokers: string[]): Settings => ({
-  SPANFOLD_KAFKA_BROKERS: brokers.join(),
-  SPANFOLD_REDACTION_KEY: 'a key that only measurements and tests use',
-});
+/** The same everywhere, so that two runs redact a value to the same placeholder. */
+const KEY = { SPANFOLD_REDACTION_KEY: 'a key that only measurements and tests use' };
+
+export const kafkaSettings = (brokers: string[]): Settings => ({ SPANFOLD_KAFKA_BROKERS: brokers.join() });
 
 interface Launch {
   role: string;
@@ -29,7 +29,7 @@ interface Launch {
 /** `spanfold start` on ports of its own, which it keeps when restarted. It sees none of this process's environment. */
 export async function startSpanfold(defer: Defer, { role, settings, nodeFlags = [], bin = BIN, onOutput }: Launch) {
   const [grpc = '', http = '', web = ''] = (await freePorts(3)).map((port) => `127.0.0.1:${port}`);
-  const env = { ...settings, SPANFOLD_GRPC_LISTEN: grpc, SPANFOLD_HTTP_LISTEN: http, SPANFOLD_WEB_LISTEN: web };
+  const env = { ...KEY, ...settings, SPANFOLD_GRPC_LISTEN: grpc, SPANFOLD_HTTP_LISTEN: http, SPANFOLD_WEB_LISTEN: web };
   const launch = () => spawnTethered(process.execPath, [...nodeFlags, bin, 'start', '--role', role], { env, onOutput });
   const get = (path: string) => fetch(`http://${web}${path}`, { signal: AbortSignal.timeout(30_000) });
   const isReady = () =>
@@ -63,6 +63,6 @@ export async function startSpanfold(defer: Defer, { role, settings, nodeFlags = 
 
 /** Runs a command to its end, and returns what it printed. */
 export async function runSpanfold(settings: Settings, ...args: string[]): Promise<string> {
-  const options = { env: settings, maxBuffer: 2 ** 29 };
+  const options = { env: { ...KEY, ...settings }, maxBuffer: 2 ** 29 };
   return (await promisify(execFile)(process.execPath, [BIN, ...args], options)).stdout;
 }

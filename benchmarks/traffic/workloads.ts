@@ -48,7 +48,7 @@ export function identified(play: (recorder: Recorder) => number): Player {
 
 const ACTIONS = ['record.view', 'record.edit', 'list.filter', 'list.sort', 'draft.save', 'link.share', 'page.open'];
 
-function productActions(recorder: Recorder): number {
+export function productActions(recorder: Recorder): number {
   for (let actions = recorder.random.int(5, 60); actions > 0; actions--) {
     recorder.span({ name: recorder.random.pick(ACTIONS), ms: 20 });
     recorder.pause(8);
@@ -60,7 +60,7 @@ const COLLECTIONS = ['orders', 'carts', 'products', 'accounts', 'invoices', 'shi
 const BROWSERS = ['Windows NT 10.0; Win64; x64', 'Macintosh; Intel Mac OS X 10_15_7', 'Linux; Android 10; K'];
 
 /** One trace with no session or user id. It makes a session only if it failed. */
-function webRequest(recorder: Recorder): Rows {
+export function webRequest(recorder: Recorder): Rows {
   const { random } = recorder;
   const collection = random.pick(COLLECTIONS);
   const method = random.pick(['GET', 'GET', 'GET', 'POST', 'PUT']);

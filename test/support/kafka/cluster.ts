@@ -21,7 +21,11 @@ export interface KafkaCluster {
 
 export const JVM_FLAGS = {
   test: ['-Xms64m', '-Xmx512m', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1', '-XX:-UsePerfData'],
-  production: ['-Xms1g', '-Xmx1g', '-XX:+UseG1GC', '-XX:MaxGCPauseMillis=20', '-XX:InitiatingHeapOccupancyPercent=35'],
+  production: [
+    ...['-Xms1g', '-Xmx1g', '-XX:+UseG1GC', '-XX:MaxGCPauseMillis=20', '-XX:InitiatingHeapOccupancyPercent=35'],
+    // Compiler threads that never end can be told apart from the broker's work.
+    '-XX:-UseDynamicNumberOfCompilerThreads',
+  ],
 };
 
 export const STARTED_LINE = 'Kafka Server started';
