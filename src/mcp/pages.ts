@@ -15,8 +15,8 @@ function pageEnd(text: string, start: number, size: number): number {
   return start + size - (UNFINISHED.exec(page.slice(-12))?.[0].length ?? 0);
 }
 
-/** Marked text holds no `<`, so the last tag before a place says whether that place is inside data. */
-const isInData = (text: string, at: number) => at > 0 && text.startsWith(OPEN, text.lastIndexOf('<', at - 1));
+/** Marked text holds no `<`, so a place is inside data when the next tag closes a mark. */
+const isInData = (text: string, at: number) => text.startsWith(CLOSE, text.indexOf('<', at));
 
 /** One page, from 1, of text whose untrusted parts are marked. A mark that a cut divides is closed and opened again. */
 export function pageOfText(text: string, page: number, limit: number): { text: string; pages: number } {

@@ -1,11 +1,12 @@
 import { contains, ORIGIN, type Page, startsIn, where } from './conditions.ts';
-import { parseListQuery } from './filters.ts';
+import { OUTCOMES, parseListQuery } from './filters.ts';
 import { listGrouped } from './grouped-list.ts';
 import type { Source } from './source.ts';
 
 /** A cluster's tasks in a period. */
 export interface ClusterSummary {
   cluster_id: string;
+  /** The most typical intent among these tasks. */
   label: string;
   task_count: number;
   success: number;
@@ -29,14 +30,12 @@ export async function listClusters({ db, settings }: Source, given: unknown = {}
   );
   const labels = where(query, { search: contains('label') });
   const clusters = `
-    SELECT * FROM (
-      SELECT
-        cluster_id, count() AS task_count,
-        ${['success', 'struggled', 'abandoned', 'unknown'].map((outcome) => `countIf(outcome = '${outcome}') AS ${outcome}`).join(', ')},
-        success / nullIf(task_count - unknown, 0) AS success_rate,
-        if(countIf(t.cost_usd IS NULL AND input_tokens + output_tokens > 0) > 0, NULL, sum(t.cost_usd)) AS cost_usd,
-        toUnixTimestamp64Milli(max(start_time)) AS last_seen
-      FROM tasks AS t WHERE ${tasks.sql} GROUP BY cluster_id
-    ) AS totals JOIN (SELECT cluster_id, label FROM intent_clusters WHERE ${labels.sql}) AS labels USING cluster_id`;
+    SELECT
+      cluster_id, argMax(intent, label_rank) AS label, count() AS task_count,
+      ${OUTCOMES.map((outcome) => `countIf(outcome = '${outcome}') AS ${outcome}`).join(', ')},
+      success / nullIf(task_count - unknown, 0) AS success_rate,
+      if(countIf(t.cost_usd IS NULL AND input_tokens + output_tokens > 0) > 0, NULL, sum(t.cost_usd)) AS cost_usd,
+      toUnixTimestamp64Milli(max(start_time)) AS last_seen
+    FROM clustered_tasks AS t WHERE ${tasks.sql} GROUP BY cluster_id HAVING ${labels.sql}`;
   return listGrouped(db, clusters, { ...tasks.parameters, ...labels.parameters }, query, 'cluster_id');
 }

@@ -1,4 +1,4 @@
-import { describeFinding } from '../analysis/findings/index.ts';
+import { describeFinding, type Finding } from '../analysis/findings/index.ts';
 import { joined } from '../analysis/trajectory/format.ts';
 import {
   allSteps,
@@ -9,6 +9,7 @@ import {
   renderTrajectory,
   type Trajectory,
 } from '../analysis/trajectory/index.ts';
+import { groupBy } from '../collections/group-by.ts';
 import type { Page } from './conditions.ts';
 import { getErrorGroup } from './error-groups.ts';
 import { BadRequest } from './filters.ts';
@@ -43,6 +44,12 @@ function stepText(trajectory: Trajectory | null, step: string): string {
 const compact = (trajectory: Trajectory | null, line: string) =>
   trajectory ? renderTrajectory(trajectory) : [line, DATA_NOTICE, NO_STEPS].join('\n');
 
+/** A loop repeats its findings, so those alike share a line. */
+const findingLines = (findings: readonly Finding[]) =>
+  [...groupBy(findings, ({ kind, subject }) => `${kind} ${subject}`).values()].map(([first, ...alike]) =>
+    joined(' | also ', describeFinding(first as Finding), alike.map(({ step }) => step).join(', ')),
+  );
+
 const run: Describe = async (source, id, step) => {
   const found = await getRun(source, id);
   if (!found || step !== undefined) return found && stepText(found.trajectory, step as string);
@@ -50,7 +57,7 @@ const run: Describe = async (source, id, step) => {
   const place = joined(', ', task_id && `task ${task_id}`, `session ${markId(session_id)}`, `trace ${trace_id}`);
   return [
     compact(found.trajectory, runLine(found.run)),
-    ...titled('Findings', found.findings.map(describeFinding)),
+    ...titled('Findings', findingLines(found.findings)),
     '',
     `Started ${formatTime(start_time)} in ${place}`,
   ].join('\n');

@@ -4,6 +4,8 @@ import { CAUSES } from '../analysis/errors/causes.ts';
 import { RESULTS } from '../analysis/runs/ending.ts';
 import { RUN_KINDS } from '../spans/facts.ts';
 
+export const OUTCOMES = ['success', 'struggled', 'abandoned', 'unknown'];
+
 const TIME = 'expected a day (2026-03-01), an ISO time (2026-03-01T12:00:00Z) or a time ago (90m, 24h, 7d)';
 const AGO = /^\d{1,6}[mhdw]$/;
 const ISO = /^(\d{4}-\d\d-\d\d)(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?$/;
@@ -53,7 +55,7 @@ export const FILTERS = {
     session_id: sessionId,
     kind: taskKind,
     category: text('In this category'),
-    outcome: oneOf(['success', 'struggled', 'abandoned', 'unknown'], 'With this outcome'),
+    outcome: oneOf(OUTCOMES, 'With this outcome'),
     surface: text('On this surface'),
     agent: text('Of this agent'),
     signal: text('With this signal, such as frustration'),

@@ -30,7 +30,7 @@ export interface TaskDetail {
 
 const TASKS: SlotView = {
   name: 'clustered_tasks',
-  columns: `* EXCEPT typicality ${timesAsMs('start_time', 'end_time')}`,
+  columns: `* EXCEPT label_rank ${timesAsMs('start_time', 'end_time')}`,
   id: 'task_id',
 };
 
