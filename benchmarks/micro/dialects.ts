@@ -7,7 +7,7 @@ import type { RawSpan } from '../../src/spans/raw-span.ts';
 import { readRawSpans } from '../../test/support/otlp.ts';
 import { median, rounded } from '../harness/statistics.ts';
 import { loadProse } from '../traffic/prose.ts';
-import { encodeRequest, streamBatches } from '../traffic/stream.ts';
+import { encodeStream } from '../traffic/stream.ts';
 import { WORKLOADS } from '../traffic/workloads.ts';
 
 const SPANS = 10_000;
@@ -35,18 +35,11 @@ function report(name: string, spans: readonly RawSpan[]): void {
 
 const prose = loadProse();
 for (const name of ['agent', 'large', 'web'] as const) {
-  const options = {
-    play: WORKLOADS[name].player(prose),
-    seed: 1,
-    spans: SPANS,
-    spansPerRequest: 512,
-    from: 0,
-    to: 60_000,
-  };
-  const batches = [...streamBatches(options, { sessions: 0, runs: 0 })];
+  const play = WORKLOADS[name].player(prose);
+  const { requests } = encodeStream({ play, seed: 1, spans: SPANS, spansPerRequest: 512, from: 0, to: 60_000 });
   report(
     name,
-    batches.flatMap((batch) => decodeRequest(Buffer.from(encodeRequest(batch)))),
+    requests.flatMap(({ body }) => decodeRequest(body)),
   );
 }
 

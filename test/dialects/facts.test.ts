@@ -200,6 +200,7 @@ describe('tool calls', () => {
     [['shopctl', '--verbose', 'deploy', 'prod'], 'shopctl deploy'],
     [['/usr/bin/node', '/opt/shopctl.js', 'status'], 'shopctl status'],
     [['deploy'], 'shopctl deploy'],
+    [['shopctl', { toString: 1 }], 'shopctl {"toString":1}'],
     [['shopctl', '--help'], 'shopctl'],
   ])('the command %j is the tool "%s"', (args, name) => {
     expect(cli('', 0, 2, { 'process.command_args': args }).facts).toMatchObject({

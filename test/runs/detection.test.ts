@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { ABORT, agent, analyse, BOOM, cli, MINUTE, mcp, span, tool } from '../stretch/made-up.ts';
-import { asks, called, model, returns, runsOf, says } from './support.ts';
+import { asks, called, inScope, model, returns, runsOf, says } from './support.ts';
 
 const QUESTION = says('user', 'Where is order 7?');
 const ASK = asks(['c1', 'lookup', { id: 7 }]);
@@ -81,6 +81,22 @@ describe('tools with no spans', () => {
     expect(runsOf(parent, spans)).toMatchObject([{ kind: 'llm_wrapper', tool_calls: 1, reason: 'completed' }]);
   });
 
+  test('are read from a whole input that OpenLLMetry wrote as one message', () => {
+    const items = [{ role: 'user', content: 'Where is order 7?' }];
+    const round = [
+      { type: 'function_call', call_id: 'c1', name: 'lookup', arguments: '{"id":7}' },
+      { type: 'function_call_output', call_id: 'c1', output: 'shipped' },
+    ];
+    const call = (at, input, reply) =>
+      inScope(
+        '@traceloop/instrumentation-openai',
+        model(at, { input: [says('user', JSON.stringify(input))], output: says('assistant', reply), finish: 'stop' }),
+      );
+    const spans = [call(0, items, ''), call(2, [...items, ...round], 'Shipped.')];
+    expect(spans[1].facts.message).toEqual({ text: 'Where is order 7?', turn: 1, resent: true });
+    expect(runsOf(spans)).toMatchObject([{ kind: 'llm_wrapper', ai_calls: 2, tool_calls: 1, reason: 'completed' }]);
+  });
+
   test('are not counted again when a traced function of another name ran them', () => {
     const parent = span('answer', 0, { took: 4 });
     const spans = [
@@ -109,6 +125,16 @@ describe('subagents and layers', () => {
     expect(runsOf(parent, outer, client, server)).toMatchObject([
       { kind: 'genai', tool_calls: 1, failed_tool_calls: 1 },
     ]);
+  });
+
+  test("a client's and a server's spans with no AI around them are one run of MCP calls", () => {
+    const calls = [0, 5].map((at) => mcp('lookup', at, { kind: 3 }));
+    expect(
+      runsOf(
+        calls,
+        calls.map((parent, n) => mcp('lookup', 5 * n, { parent })),
+      ),
+    ).toMatchObject([{ kind: 'mcp', tool_calls: 2 }]);
   });
 
   test("an agent that an MCP tool runs is a run of its own, outside the caller's", () => {

@@ -6,7 +6,7 @@ import { readRawSpans } from '../support/otlp.ts';
 const FIXTURES = new URL('../fixtures/', import.meta.url);
 
 /** Traces of real SDKs, such as `sdk/ai7-repair`. */
-export const CAPTURES = ['sdk', 'python'].flatMap((folder) =>
+export const CAPTURES = ['sdk', 'python', 'claude-code'].flatMap((folder) =>
   readdirSync(new URL(folder, FIXTURES)).flatMap((file) =>
     file.endsWith('.jsonl') ? `${folder}/${file.slice(0, -6)}` : [],
   ),

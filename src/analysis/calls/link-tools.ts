@@ -1,29 +1,24 @@
 import { addTo } from '../../collections/group-by.ts';
-import type { ToolRequest, ToolResult } from '../../spans/facts.ts';
+import type { ToolResult } from '../../spans/facts.ts';
 import { toolResultError } from '../errors/index.ts';
 import { byStart, contains, type SpanNode } from '../tree/index.ts';
+import {
+  type Asked,
+  asksForTools,
+  callInMessages,
+  closestRequest,
+  isNamed,
+  latest,
+  MAX_REQUESTS_PER_ROUND,
+  mayHaveAsked,
+  type Round,
+  unrecordedRequest,
+} from './rounds.ts';
 import { callId } from './tool-spans.ts';
 import type { AiCall, Scopes, ToolCall } from './types.ts';
 
-/** A tool call that a model asked for, and what became of it. */
-interface Asked {
-  request: ToolRequest;
-  by: AiCall;
-  position: number;
-  call: ToolCall | undefined;
-}
-
-/** An AI call, with the tool calls that it asked for or that followed it. */
-interface Round {
-  call: AiCall;
-  asked: Asked[];
-}
-
-/** How many of the latest AI calls are searched for the one that asked, which keeps the work linear. */
-const MAX_OPEN_ROUNDS = 64;
 /** How many calls, such as a guardrail's, may come between a request for a tool and its span. */
 const SIDE_CALLS = 4;
-const MAX_REQUESTS_PER_ROUND = 512;
 
 /**
  * Ties each tool span to the AI call that asked for it and to the one that read its result. Returns every tool call,
@@ -39,6 +34,11 @@ export function linkTools(ai: readonly AiCall[], spans: readonly ToolCall[], sco
     linker.addCall(call);
   }
   for (const tool of spans.slice(next)) linker.addSpan(tool);
+  for (const tool of spans) {
+    // An MCP client's span with no AI around it is the user's own agent calling the server below it.
+    const isOutside = !tool.askedBy && !tool.within && !scopes.topAgent[tool.anchor.index];
+    if (isOutside && tool.layers.some(({ span }) => span.facts.kind === 'mcp')) tool.via = 'mcp';
+  }
   if (linker.inMessages.length === 0) return [...spans];
   return spans.concat(linker.inMessages).sort((a, b) => a.startMs - b.startMs || a.anchor.index - b.anchor.index);
 }
@@ -96,7 +96,7 @@ class Linker {
     const isNear = ({ call: { node } }: Round) => !loop || contains(loop, node) || contains(node, loop);
     const rounds = this.rounds.get(tool.within ?? span.traceId);
     if (rounds) {
-      const awaitsIt = ({ asked }: Round) => asked.some(({ call, request }) => !call && request.name === tool.name);
+      const awaitsIt = ({ asked }: Round) => asked.some(({ call, request }) => !call && isNamed(request, tool));
       const near =
         latest(rounds, (round) => isNear(round) && asksForTools(round), SIDE_CALLS) ?? latest(rounds, isNear);
       // Lost spans can cut a tool off from the AI call that asked for it.
@@ -122,7 +122,7 @@ class Linker {
     if (asked && result.id !== undefined) this.byId.set(result.id, asked);
     if (!asked || asked.call?.readBy) return;
     // The result of a final answer is the framework's own acknowledgement.
-    if (!asked.call && asked.by.finish === 'stop') return;
+    if (!asked.call && asked.position !== -1 && asked.by.finish === 'stop') return;
     if (!asked.call) {
       asked.call = callInMessages(asked, reader);
       this.inMessages.push(asked.call);
@@ -135,59 +135,4 @@ class Linker {
     call.status = 'failed';
     call.invalid ||= toolResultError(call.name, result.failure).cause === 'tool_invalid_input';
   }
-}
-
-const asksForTools = ({ call, asked }: Round): boolean => asked.length > 0 || call.finish === 'tools';
-const hasNoOutput = (call: AiCall): boolean => call.asked.length === 0 && call.reply === '' && !call.error;
-const mayHaveAsked = (round: Round): boolean => asksForTools(round) || hasNoOutput(round.call);
-
-/** A request that only its result shows. */
-function unrecordedRequest({ name, id, input }: ToolResult, round: Round | undefined): Asked | undefined {
-  if (name === undefined || !round || !hasNoOutput(round.call)) return undefined;
-  const asked = { request: { name, id, input }, by: round.call, position: -1, call: undefined };
-  if (round.asked.length < MAX_REQUESTS_PER_ROUND) round.asked.push(asked);
-  return asked;
-}
-
-function latest(rounds: readonly Round[], fits: (round: Round) => boolean, limit = MAX_OPEN_ROUNDS): Round | undefined {
-  for (let at = rounds.length - 1; at >= 0 && at >= rounds.length - limit; at--) {
-    if (fits(rounds[at] as Round)) return rounds[at];
-  }
-  return undefined;
-}
-
-/** A traced function need not have the name that the model knows it by, so any open request is better than none. */
-function closestRequest(requests: readonly Asked[], tool: ToolCall, id: number | undefined): Asked | undefined {
-  let best: Asked | undefined;
-  let bestScore = -1;
-  for (const asked of requests) {
-    const { name, input } = asked.request;
-    if (asked.call || (id !== undefined && asked.request.id !== undefined && name !== tool.name)) continue;
-    const named = name === tool.name || (tool.handoff && name.startsWith('transfer'));
-    const score = (named ? 2 : 0) + (input !== undefined && input === tool.input ? 1 : 0);
-    if (score > bestScore) [best, bestScore] = [asked, score];
-  }
-  return tool.via === 'agent' || bestScore >= 2 ? best : undefined;
-}
-
-/** It ran between the request that asked for it and the one that carried its result. */
-function callInMessages({ request, by, position }: Asked, reader: AiCall): ToolCall {
-  const startMs = Math.min(by.node.endMs, reader.node.startMs);
-  return {
-    node: undefined,
-    layers: [],
-    within: by.within,
-    anchor: by.node,
-    via: 'agent',
-    name: request.name,
-    input: request.input,
-    startMs,
-    endMs: reader.node.startMs,
-    status: 'ok',
-    invalid: false,
-    handoff: false,
-    askedBy: by,
-    request: position,
-    readBy: undefined,
-  };
 }

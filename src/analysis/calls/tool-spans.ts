@@ -4,7 +4,7 @@ import { roleOf } from './scopes.ts';
 import type { Scopes, ToolCall } from './types.ts';
 
 const UNNAMED: ToolFacts = { name: '' };
-export const toolFacts = (node: SpanNode): ToolFacts => node.span.facts.tool ?? UNNAMED;
+const toolFacts = (node: SpanNode): ToolFacts => node.span.facts.tool ?? UNNAMED;
 
 const fromOutside = ({ span }: SpanNode) => span.facts.kind === 'mcp' || span.facts.kind === 'cli';
 

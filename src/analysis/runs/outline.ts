@@ -24,6 +24,8 @@ export function outline(parts: RunParts, nodes: readonly SpanNode[], scopes: Sco
   const place = (level: Level, { startMs, index }: SpanNode, entry: Entry) =>
     level.placed.push({ startMs, index, entry });
   const loopingTools = toolsWithOwnLoop(parts);
+  // An agent that an MCP tool or a command runs is a run of its own.
+  const isOutside = parts.tools[0]?.via !== 'agent';
 
   for (const top of parts.tops) {
     const firstFailure = innermostFailures(nodes, top);
@@ -32,7 +34,7 @@ export function outline(parts: RunParts, nodes: readonly SpanNode[], scopes: Sco
       const { role } = node.span.facts;
       const level = levelIn(scopes.within[index]);
       const isSubagent = scopes.subagents.has(node) || loopingTools.has(node);
-      if (isSubagent && level.depth < MAX_SUBAGENT_DEPTH && parts.ai.length + parts.tools.length > 1) {
+      if (isSubagent && level.depth < MAX_SUBAGENT_DEPTH && !isOutside) {
         const inner = newLevel(level.depth + 1);
         levels.push(inner);
         inside.set(node, inner);

@@ -61,7 +61,9 @@ function toStored(entry: Entry, lastTools: ReadonlyMap<AiCall | undefined, ToolC
       return [ref, 'model', call.model, durationMs, modelState(call, lastTools.get(call)), call.outputTokens];
     }
     case 'tool': {
-      const { name, node, status, invalid } = entry.call;
+      const { name, layers, status, invalid } = entry.call;
+      // An outer span may include the wait for a person's permission.
+      const node = layers.at(-1);
       if (status === 'ok' && !invalid) return [ref, 'tool', name, durationOf(node)];
       return [ref, 'tool', name, durationOf(node), invalid ? 'invalid' : status];
     }

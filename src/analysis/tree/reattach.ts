@@ -52,7 +52,9 @@ function findParents(
   for (const child of children) {
     while ((candidates[started]?.startMs ?? Infinity) <= child.startMs + ROUNDING_MS) started++;
     const recent = candidates.slice(Math.max(0, started - MAX_CANDIDATES), started);
-    const parent = recent.findLast((candidate) => fits(candidate, child));
+    const fitting = recent.filter((candidate) => fits(candidate, child));
+    const parent =
+      fitting.findLast(({ startMs, endMs }) => startMs <= child.startMs && child.startMs < endMs) ?? fitting.at(-1);
     if (parent) moves.push([child, parent]);
   }
 }

@@ -1,5 +1,4 @@
 import type { Dialect } from '../dialect.ts';
-import { tokenCounts, toTokens } from '../reading/tokens.ts';
 
 /** The Claude Agent SDK through OpenInference. It has no model spans: the agent's span holds the usage. */
 export const claudeAgentSdk: Dialect = {
@@ -7,7 +6,6 @@ export const claudeAgentSdk: Dialect = {
   kind: 'claude_agent',
 
   amend(span, facts) {
-    if (facts.role === 'agent') facts.tokens = toTokens({ ...tokenCounts(span), inputExcludesCache: true });
     // The instrumentation closes the span of a call that was still running when the stream ended.
     if (facts.tool && /^Abandoned\b|^Tool span abandoned/i.test(span.raw.statusMessage)) {
       facts.tool.pending = true;

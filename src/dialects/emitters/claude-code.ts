@@ -30,6 +30,7 @@ export const claudeCode: Dialect = {
   keys: {
     model: ['model'],
     finish: ['stop_reason'],
+    cost: ['cost_usd'],
     inputTokens: ['input_tokens'],
     outputTokens: ['output_tokens'],
     cacheReadTokens: ['cache_read_tokens'],
@@ -68,12 +69,12 @@ export const claudeCode: Dialect = {
     if (facts.tool && !span.has('toolName')) facts.tool.name = '';
     if (facts.role !== 'model') return;
 
-    facts.tokens = toTokens({ ...tokenCounts(span), inputExcludesCache: true });
+    facts.tokens = toTokens({ ...tokenCounts(span), inputExcludesCache: attributes.has('input_tokens') });
     facts.http ??= Number(attributes.get('status_code')) || undefined;
     if (attributes.get('response.has_tool_call') === 'true') {
       facts.finish ??= 'tools';
       if (facts.finish === 'length') facts.asked = [{ name: '', cut: true }];
     }
-    if (attributes.get('query_source') === 'compact') facts.compacted = true;
+    if (attributes.first(['query_source', 'query_source_safe']) === 'compact') facts.compacted = true;
   },
 };

@@ -1,5 +1,5 @@
 import type { Dialect } from '../dialect.ts';
-import { decoded } from '../messages/json.ts';
+import { asText, decoded } from '../messages/json.ts';
 import { NAME_LIMIT } from '../reading/set-text.ts';
 import { finiteNumber } from '../reading/span-view.ts';
 import { shorten } from '../shorten.ts';
@@ -26,7 +26,7 @@ export const cli: Dialect = {
 
 /** The first argument that is no flag. The list usually starts with the program, perhaps after its interpreter. */
 function firstArgument(executable: string, list: unknown): string | undefined {
-  const words = Array.isArray(list) ? list.map(String) : typeof list === 'string' ? list.split(' ') : [];
+  const words = Array.isArray(list) ? list.map(asText) : typeof list === 'string' ? list.split(' ') : [];
   const program = words.slice(0, 2).findIndex((word) => word.split(/[/\\]/).at(-1)?.startsWith(executable));
   const start = program === -1 && /[/\\]/.test(words[0] ?? '') ? 1 : program + 1;
   return words.slice(start).find((word) => word && !word.startsWith('-'));

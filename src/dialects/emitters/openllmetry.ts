@@ -1,7 +1,10 @@
 import { anyStartsWith, type Dialect, idSpellings } from '../dialect.ts';
 import { decoded, dig, isObject } from '../messages/json.ts';
+import { jsonHistory } from '../messages/json-history.ts';
 import { setAgent } from '../reading/stated-facts.ts';
 import { tokenCounts, toTokens } from '../reading/tokens.ts';
+
+const WRAPPED_INPUT = Buffer.from('"content":"[{\\"');
 
 /** Traceloop's OpenLLMetry. Its model spans follow the GenAI conventions. */
 export const openLlmetry: Dialect = {
@@ -21,6 +24,16 @@ export const openLlmetry: Dialect = {
     if (request === 'embedding') return 'embedding';
     if (request === 'chat' || request === 'completion') return 'model';
     return kind === 'workflow' || kind === 'task' ? 'app' : undefined;
+  },
+
+  /** For OpenAI's Responses API, the JavaScript instrumentation writes the whole input as the text of one message. */
+  input(span) {
+    const bytes = span.raw.source.scopeName === '@traceloop/instrumentation-openai' ? span.bytes('input') : undefined;
+    const wrapped = bytes?.includes(WRAPPED_INPUT) ? jsonHistory(bytes) : undefined;
+    const position = wrapped?.roles.indexOf('user') ?? -1;
+    if (!wrapped || position === -1 || position !== wrapped.roles.length - 1) return undefined;
+    const history = jsonHistory(Buffer.from(wrapped.read(position).text));
+    return history && { ...history, onlyRecordOfCalls: true };
   },
 
   /** The arguments of the traced function, or what LangChain's callback was given, run ids and all. */

@@ -34,6 +34,8 @@ export interface History {
   holdsResult?(position: number): boolean;
   /** A length limit took its end away. */
   cut?: boolean;
+  /** The emitter leaves tool calls out of its outputs, so they show only here. */
+  onlyRecordOfCalls?: boolean;
 }
 
 const ROLES = new Map<string, Role>([

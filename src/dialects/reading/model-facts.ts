@@ -33,7 +33,7 @@ export function readConversation(span: SpanView, facts: SpanFacts): void {
   if (input) readInput(input, facts);
   const output = outputOf(span);
   if (output) readOutput(output, facts);
-  else if (input && facts.results) addRequests(input, facts.results);
+  if (input && facts.results && (!output || input.onlyRecordOfCalls)) addRequests(input, facts.results);
 }
 
 /** Where outputs are not recorded, a tool call shows only in the request that re-sends it with its result. */
