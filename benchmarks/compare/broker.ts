@@ -9,8 +9,14 @@ const WARM_UP_RECORDS = 12_000;
 
 /** One broker for all trials, exercised first so that neither side pays for most of Java's compiling. */
 export async function startBroker(defer: Defer): Promise<Broker> {
-  // A deleted topic's files go at once, not during the next trial.
-  const properties = { 'log.segment.delete.delay.ms': '0', 'log.initial.task.delay.ms': '0' };
+  const properties = {
+    // A deleted topic's files go before the next trial is timed. The broker also polls at this interval.
+    'log.segment.delete.delay.ms': '2000',
+    'log.initial.task.delay.ms': '2000',
+    // Kafka's defaults, in place of the tests' quicker and costlier ones.
+    'broker.heartbeat.interval.ms': '2000',
+    'broker.session.timeout.ms': '9000',
+  };
   const cluster = await startKafkaOnJava({ jvm: 'production', properties });
   defer(cluster.stop);
   const topics = await watchTopics(defer, cluster.brokers);

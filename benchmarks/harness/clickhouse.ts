@@ -18,11 +18,10 @@ export async function startClickHouse(defer: Defer, dataDir = scratchFolder(defe
   let server = await start();
   defer(() => server.release());
   const { writerPassword, readerPassword } = server.endpoint;
-  const database = new Database(
-    { url: server.url, username: WRITER, password: writerPassword, settings: {} },
-    'system',
-  );
-  defer(() => database.close());
+  const connection = { url: server.url, username: WRITER, password: writerPassword, settings: {} };
+  const database = new Database(connection, 'system');
+  const tables = new Database(connection);
+  defer(() => Promise.all([database.close(), tables.close()]));
 
   async function number(query: string): Promise<number> {
     const [row = {}] = await database.rows<object>(query);
@@ -42,7 +41,9 @@ export async function startClickHouse(defer: Defer, dataDir = scratchFolder(defe
       SPANFOLD_CLICKHOUSE_READER_PASSWORD: readerPassword,
     }),
     pid: () => server.endpoint.pid,
+    /** Starts in `system`, so it works before spanfold has made its tables. */
     database,
+    tables,
     number,
     /** The server answers its last user's leaving with `kill -9`, so this saves nothing first. */
     kill: () => server.release(),
