@@ -2,7 +2,7 @@ import type { Turn } from '../src/analysis/text/conversation.ts';
 import { byChoices, goalsByProduct, requestsByCategory, services, type WrittenGoal, word } from './corpus.ts';
 import type { Random } from './random.ts';
 
-export interface LabelledTurn extends Turn {
+interface LabelledTurn extends Turn {
   startsTask: boolean;
 }
 

@@ -4,7 +4,7 @@ import type { Clustering, Intent } from '../analysis/clusters/index.ts';
 import type { Database } from '../clickhouse/database.ts';
 
 /** The rows of `stretches` that a refresh takes in, as times in microseconds. */
-export type Changed = { since: number; version: number };
+type Changed = { since: number; version: number };
 
 const LONE_TASKS_RETRIED = 1000;
 /** Rows outlive their last task by this much, so that a busy intent is renewed once a day and not at every refresh. */
@@ -22,7 +22,7 @@ export async function hasUnseenTasks(db: Database, changed: Changed): Promise<bo
   return (await db.rows(`${UNSEEN_TASKS} LIMIT 1`, changed)).length > 0;
 }
 
-export interface ExpiringIntent extends Intent {
+interface ExpiringIntent extends Intent {
   expires: number;
 }
 
@@ -37,10 +37,15 @@ export async function* unassignedIntents(db: Database, changed: Changed, pageSiz
       (SELECT * FROM lone_intents WHERE ${HAS_NO_CLUSTER} ORDER BY written DESC, task_id LIMIT ${LONE_TASKS_RETRIED})
     ) AS t WHERE ${HAS_NO_CLUSTER} GROUP BY intent ORDER BY cityHash64(intent)`;
   let page: ExpiringIntent[] = [];
-  for await (const line of createInterface({ input: await db.stream(query, 'JSONEachRow', changed) })) {
-    if (page.push(JSON.parse(line)) < pageSize) continue;
-    yield page;
-    page = [];
+  const input = await db.stream(query, 'JSONEachRow', changed);
+  try {
+    for await (const line of createInterface({ input })) {
+      if (page.push(JSON.parse(line)) < pageSize) continue;
+      yield page;
+      page = [];
+    }
+  } finally {
+    input.destroy();
   }
   if (page.length > 0) yield page;
 }

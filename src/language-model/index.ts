@@ -7,9 +7,9 @@ import { Endpoint } from './endpoint.ts';
 import type { LanguageModelSettings } from './settings.ts';
 
 /** A pure analysis of some sessions. It takes a reader for each, so that a session's answers can be removed with it. */
-export type Analysis<Result> = (readerOf: (sessionId: string) => ConversationReader) => Result;
+type Analysis<Result> = (readerOf: (sessionId: string) => ConversationReader) => Result;
 
-export type ModelReading = <Result>(analyse: Analysis<Result>) => Promise<Result>;
+type ModelReading = <Result>(analyse: Analysis<Result>) => Promise<Result>;
 
 type Questions = Map<string, { sessionId: string; turns: readonly Turn[] }>;
 

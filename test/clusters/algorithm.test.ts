@@ -40,8 +40,8 @@ test('at the limit, intents join the existing clusters and open no more', () => 
   expect(cluster([...PASSWORDS, ...FLIGHTS], { maxClusters: 1 }).groups).toHaveLength(1);
 });
 
-test('a product with a single goal gets a single cluster', () => {
-  const ways = ['where is', 'track', 'check the status of', 'what happened to', 'any news on'];
+test('where all intents are close wordings of one goal, their small differences do not divide them', () => {
+  const ways = ['where is', 'I want to know where is', 'help me find', 'what happened to', 'please check on'];
   const texts = Array.from({ length: 2000 }, (_, index) => `${ways[index % ways.length]} my order A-${index}`);
   expect(cluster(texts).groups.map((members) => members.length)).toEqual([2000]);
 });

@@ -1,12 +1,10 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { createModelReading } from '../../src/language-model/index.ts';
 import { languageModelSettings } from '../../src/language-model/settings.ts';
 import { loadOfflineReader } from '../../src/text-model/index.ts';
 import { useTables } from '../clusters/store.ts';
+import { answering, mockEndpoint, saying } from './mock-endpoint.ts';
 
 const DAY_MS = 86_400_000;
 const world = useTables('language_model_answers');
@@ -29,21 +27,12 @@ const READING = {
   ],
 };
 
-const saying = (content) => (response) => response.end(JSON.stringify({ choices: [{ message: { content } }] }));
-const answering = (answer) => saying(JSON.stringify(answer));
-
-/** A mock endpoint on loopback, and a reader of one chat for each named session. */
+/** A mock endpoint, and a reader of one chat for each named session. */
 async function mockModel(respond, settings = {}) {
-  const requests = [];
+  const { url, requests } = await mockEndpoint(respond);
   const warnings = [];
-  const server = createServer(async (request, response) => {
-    requests.push({ url: request.url, headers: request.headers, body: await json(request) });
-    respond(response);
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
   const languageModel = languageModelSettings.parse({
-    url: `http://127.0.0.1:${server.address().port}/v1/`,
+    url,
     ...settings,
   });
   const log = { warn: (fields) => warnings.push(fields.reasons) };

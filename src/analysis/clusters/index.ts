@@ -13,7 +13,7 @@ export interface Intent {
   tasks: number;
 }
 
-export interface Assignment {
+interface Assignment {
   key: string;
   clusterId: string;
   /** The similarity to the cluster's centre. The most typical intent becomes the label. */
@@ -71,14 +71,15 @@ function consolidate(points: Point[], stored: Group[], common: Float32Array, set
   return index;
 }
 
-function settle(points: Point[], common: Float32Array, settings: ClusterSettings): Clustering {
+function settle(points: Point[], takenIds: Set<string>, common: Float32Array, settings: ClusterSettings): Clustering {
   const clustering: Clustering = { assignments: [], changed: [] };
   for (const [group, members] of groupBy(points, (point) => point.group)) {
     const final = new Group(group?.stored);
     for (const { vector, intent } of members) final.add(vector, 1, intent.tasks);
     if (!group || (!group.stored && final.tasks < settings.minTasks)) continue;
-    // No intent is ever assigned twice, so no other cluster has this founder.
-    const clusterId = group.stored?.id ?? (members[0] as Point).intent.key;
+    // A cluster is named after one of its first intents, which may come back after its own assignment has expired.
+    const clusterId = group.stored?.id ?? members.find(({ intent }) => !takenIds.has(intent.key))?.intent.key;
+    if (clusterId === undefined) continue;
     clustering.changed.push({ id: clusterId, size: final.size, sum: final.sum });
     const centre = final.aim(common).direction;
     for (const { intent, direction } of members) {
@@ -119,5 +120,5 @@ export function clusterIntents(
     const index = consolidate(unsettled, stored, common, settings);
     for (const point of unsettled) point.group = index.nearest(point.direction, settings.similarity)?.item;
   }
-  return settle(points, common, settings);
+  return settle(points, new Set(clusters.map(({ id }) => id)), common, settings);
 }

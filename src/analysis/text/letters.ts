@@ -39,7 +39,7 @@ export function kindOf(code: number): number {
   return kind === UNCLASSIFIED ? classify(code) : kind;
 }
 
-export const EMPTY_HASH = 0x11c9dc5;
+const EMPTY_HASH = 0x11c9dc5;
 
 /** Adds a number to a hash. Hashes have 30 bits, which V8 keeps out of the heap. */
 export function mix(hash: number, value: number): number {

@@ -37,7 +37,7 @@ export const clusters: Migration = {
     ON cityHash64(t.intent) = m.intent_key
     SETTINGS join_use_nulls = 0`,
 
-    'CREATE OR REPLACE VIEW tasks AS SELECT * EXCEPT (typicality, claim) FROM clustered_tasks',
+    'CREATE OR REPLACE VIEW tasks AS SELECT * EXCEPT label_rank FROM clustered_tasks',
 
     `CREATE OR REPLACE VIEW intent_clusters AS
     SELECT cluster_id, argMax(intent, label_rank) AS label, count() AS task_count, min(start_time) AS first_seen, max(start_time) AS last_seen
