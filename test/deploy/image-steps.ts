@@ -75,7 +75,10 @@ async function run(stage: string, more: object) {
     for (let tries = 0; !(await isHealthy()); tries++)
       assert(tries < 300 && child.exitCode === null, `${stage} is not healthy`);
     assert.equal((await postJson(local('http://127.0.0.1:4318'), requestOf([stage]))).status, 200);
-    assert.equal(execFileSync(binary, ['query', 'SELECT name FROM spans'], options).toString().trim(), stage);
+    assert.equal(
+      execFileSync(binary, ['query', 'SELECT name FROM spans', '--format', 'TSV'], options).toString().trim(),
+      stage,
+    );
   } finally {
     child.kill();
   }
