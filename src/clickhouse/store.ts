@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { ClickHouseError } from '@clickhouse/client';
 import { type Connection, DATABASE, Database } from './database.ts';
 import { useEmbedded } from './embedded/index.ts';
-import { READER, WRITER } from './embedded/server-config.ts';
+import { READER, STRICT_READER, WRITER } from './embedded/server-config.ts';
 import { migrate } from './migrate.ts';
 import type { ClickHouseSettings, QuerySettings } from './settings.ts';
 
@@ -67,7 +67,7 @@ export async function openStore(settings: StoreSettings, onLost?: (error: Error)
   };
 
   async function openReader(): Promise<Reader> {
-    if (embedded) return confined({ ...connection, username: READER, password: embedded.password });
+    if (embedded) return confined({ ...connection, username: STRICT_READER, password: embedded.password });
     const { readerUser, readerPassword } = clickhouse;
     const login = readerUser
       ? { username: readerUser, password: readerPassword }
@@ -93,7 +93,7 @@ export async function openStore(settings: StoreSettings, onLost?: (error: Error)
 }
 
 const confined = (connection: Connection): Reader => ({
-  db: new Database({ ...connection, settings: FORMATS }),
+  db: new Database({ ...connection, settings: {} }),
   isConfined: true,
 });
 

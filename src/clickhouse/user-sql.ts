@@ -31,7 +31,6 @@ async function objectionTo(db: Database, sql: string, isConfined: boolean): Prom
   for (const line of tree.split('\n')) {
     const [node = '', word = ''] = line.trim().split(' ');
     const name = word.toLowerCase();
-    if (node === 'Set') return 'SETTINGS is not allowed';
     if (node === 'Function' && previous === 'TableExpression' && !TABLE_FUNCTIONS.has(name))
       return `${word}() is not allowed`;
     if (node === 'Function' && REACHING_FUNCTIONS.test(name)) return `${word}() is not allowed`;

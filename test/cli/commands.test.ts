@@ -81,7 +81,7 @@ test('reprocess applies new prices and attribute keys to the days asked for', as
   await spanfold.run('import', spanfold.file);
   const env = {
     SPANFOLD_ATTRIBUTES_SESSION: 'visit',
-    SPANFOLD_PRICES: JSON.stringify({ 'gpt-4o-mini': { input: 1000, output: 0 } }),
+    SPANFOLD_PRICES_MODELS: JSON.stringify({ 'gpt-4o-mini': { input: 1000, output: 0 } }),
   };
   expect((await spanfold.attempt(['reprocess', '--from', '2026-12-11', '--to', '2026-12-11'], { env })).stderr).toBe(
     '',

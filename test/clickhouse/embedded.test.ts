@@ -79,11 +79,12 @@ describe("users' SQL", () => {
       `SELECT * FROM file('${secret}', LineAsString)`,
       `SELECT * FROM format(TSV, 'a String, b String DEFAULT file(a)', '${secret}')`,
       `SELECT 1 INTO OUTFILE '${secret}.out'`,
-      'SELECT 1 SETTINGS max_execution_time = 0',
+      "SELECT 1 SETTINGS additional_result_filter = '1'",
+      "SELECT 1 FORMAT TSV SETTINGS additional_result_filter = '1'",
       'SELECT * FROM system.processes',
       'SELECT 1 IN system.users',
     ])('is refused %s', async (sql) => {
-      await expect(run(store, sql)).rejects.toThrow(/not allowed|are allowed|privileges|Syntax error/);
+      await expect(run(store, sql)).rejects.toThrow(/not allowed|are allowed|privileges|Syntax error|readonly/);
     });
 
     test.each([

@@ -2,7 +2,10 @@ import { hash } from 'node:crypto';
 import { DATABASE } from '../database.ts';
 
 export const WRITER = 'spanfold';
+/** For other programs, such as Grafana. */
 export const READER = 'spanfold_reader';
+/** For SQL that comes through us. It has the reader's password, and cannot change settings. */
+export const STRICT_READER = 'spanfold_query';
 
 export interface EngineAccess {
   httpPort: number;
@@ -47,11 +50,13 @@ export function serverConfig(fileName: string, access: EngineAccess, readerLimit
       <readonly>2</readonly>${limits(String)}
       <constraints>${limits((limit) => `<min>1</min><max>${limit}</max>`)}</constraints>
     </reader>
+    <strict><readonly>1</readonly>${limits(String)}</strict>
   </profiles>
   <users>
     ${user('default', '<password/>', 'boot', 'SYSTEM LISTEN ON *.*')}
     ${user(WRITER, hashed(access.writerPassword), 'default', 'ALL ON *.*')}
     ${user(READER, hashed(access.readerPassword), 'reader', `SELECT, SHOW ON ${DATABASE}.*`)}
+    ${user(STRICT_READER, hashed(access.readerPassword), 'strict', `SELECT, SHOW ON ${DATABASE}.*`)}
   </users>
 </clickhouse>`;
 }
