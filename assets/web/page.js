@@ -45,6 +45,9 @@ function openLinkedStep() {
 addEventListener('hashchange', openLinkedStep);
 openLinkedStep();
 
+const chosenSpan = document.querySelector('#tree tr[aria-current]');
+if (chosenSpan instanceof HTMLElement) chosenSpan.closest('.scroll')?.scrollTo(0, chosenSpan.offsetTop - 200);
+
 /** @param {HTMLElement} live */
 async function refresh(live) {
   const response = await fetch(new URL(location.pathname, location.origin)).catch(() => undefined);

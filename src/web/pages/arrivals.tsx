@@ -29,7 +29,7 @@ export async function arrivalsPage(visit: Visit, otlpUrl: string, isFirstVisit: 
       <p id="offline" class="notice" role="alert" hidden>
         spanfold does not answer, so this page may be out of date. It keeps trying.
       </p>
-      <div class="columns">
+      <div class="pairs top-aligned">
         <div id="live" class="stack">
           <Figures arrivals={arrivals} />
           <OpenSessions arrivals={arrivals} />

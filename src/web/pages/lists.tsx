@@ -10,7 +10,7 @@ import {
   listSpans,
   listTasks,
 } from '../../reading/index.ts';
-import { DASH, number, percent } from '../format.ts';
+import { DASH, isoDay, number, percent } from '../format.ts';
 import { errorHref, href, listHref } from '../links.ts';
 import { Shares, Sparkline } from '../parts/chart.tsx';
 import {
@@ -52,7 +52,10 @@ function errorColumns({ scope }: ScopedVisit): Column<ErrorGroupSummary>[] {
     {
       ...countColumn<ErrorGroupSummary>('Failures', 'failures'),
       cell: (row) => (
-        <Count value={row.failures} href={listHref('spans', { ...scope, fingerprint: row.fingerprint })} />
+        <Count
+          value={row.failures}
+          href={listHref('spans', { ...scope, from: isoDay(fromMs), fingerprint: row.fingerprint })}
+        />
       ),
     },
     timeColumn('First in period', 'first_seen'),

@@ -17,7 +17,7 @@ function doing({ kind, name, state, size }: ShapeStep): string {
     kind === 'decision' ? `took ${state}` : state,
     kind === 'retrieval' && size !== null && counted(size, 'chunk'),
   );
-  return joined(' ', kind, name, result && `(${result})`);
+  return joined(' ', !name.startsWith(`${kind} `) && kind, name, result && `(${result})`);
 }
 
 /** One sentence on where two runs first differ. */
@@ -88,8 +88,26 @@ export function Comparison({
   );
 }
 
-function Aligned({ comparison: { run, steps } }: { comparison: NonNullable<Explanation['comparison']> }) {
-  const first = steps.findIndex(({ step, other }) => !step || !other);
+/** Between two matches, what one run did stands beside what the other did instead. */
+function sideBySide(aligned: readonly AlignedStep[]): (AlignedStep & { differs: boolean })[] {
+  const rows: ReturnType<typeof sideBySide> = [];
+  const next = { step: 0, other: 0 };
+  for (const { step, other } of aligned) {
+    if (step && other) {
+      next.step = next.other = rows.push({ step, other, differs: false });
+      continue;
+    }
+    const side = step ? 'step' : 'other';
+    const at = next[side]++;
+    rows[at] = { step: null, other: null, differs: true, ...rows[at], [side]: step ?? other };
+  }
+  return rows;
+}
+
+function Aligned({ comparison }: { comparison: NonNullable<Explanation['comparison']> }) {
+  const { run } = comparison;
+  const steps = sideBySide(comparison.steps);
+  const first = steps.findIndex((row) => row.differs);
   const from = Math.max(first - ROWS_BEFORE, 0);
   const shown = steps.slice(from, from + ROWS);
   const cell = (step: AlignedStep['step'], path: string, alone: string | undefined) => (
@@ -119,10 +137,10 @@ function Aligned({ comparison: { run, steps } }: { comparison: NonNullable<Expla
           </tr>
         </thead>
         <tbody>
-          {shown.map(({ step, other }, at) => (
+          {shown.map(({ step, other, differs }, at) => (
             <tr class={from + at === first ? 'parted' : undefined}>
-              {cell(step, '', other ? undefined : 'only-here')}
-              {cell(other, runHref(run.run_id), step ? undefined : 'only-there')}
+              {cell(step, '', differs ? 'only-here' : undefined)}
+              {cell(other, runHref(run.run_id), differs ? 'only-there' : undefined)}
             </tr>
           ))}
         </tbody>

@@ -1,11 +1,11 @@
-import { describeFinding, type Finding } from '../../analysis/findings/index.ts';
+import type { Finding } from '../../analysis/findings/index.ts';
 import { allSteps, formatDuration, type RunTrajectory } from '../../analysis/trajectory/index.ts';
 import { compareRuns, getRun } from '../../reading/index.ts';
 import { counted, number, shortId } from '../format.ts';
 import { taskHref, traceHref } from '../links.ts';
 import { extentOf } from '../parts/chart.tsx';
 import { originFacts, related, sessionLink, usageFacts } from '../parts/facts.tsx';
-import { Label, Result, Time } from '../parts/labels.tsx';
+import { Result, Time } from '../parts/labels.tsx';
 import { Layout } from '../parts/layout.tsx';
 import { Facts, Panel } from '../parts/panel.tsx';
 import { extentOfStep, Steps } from '../parts/steps.tsx';
@@ -13,6 +13,7 @@ import { paged } from '../parts/table.tsx';
 import type { Visit } from '../visit.ts';
 import { ExportLinks } from './export.tsx';
 import { Comparison, Parting } from './run-comparison.tsx';
+import { Findings } from './run-findings.tsx';
 
 export async function runPage(visit: Visit, id: string) {
   const found = await getRun(visit.source, id);
@@ -92,20 +93,5 @@ function timeline(
         </footer>
       )}
     </>
-  );
-}
-
-function Findings({ findings }: { findings: Finding[] }) {
-  return (
-    <Panel title="Findings" note="Against this agent's good runs">
-      {findings.length === 0 && <p class="quiet">Nothing in its counts, timings or retrievals stands out.</p>}
-      {findings.map((finding) => (
-        <p class="finding">
-          <Label tone="warn">{finding.kind}</Label>{' '}
-          {finding.step ? <a href={`#${finding.step}`}>{finding.step}</a> : 'The run'} {finding.step && finding.subject}
-          {describeFinding({ ...finding, step: '' }).replace('The run', '')}.
-        </p>
-      ))}
-    </Panel>
   );
 }

@@ -50,7 +50,7 @@ export async function tracePage(visit: Visit, id: string) {
       }
     >
       <div class="pairs top-aligned">
-        <Panel title="Spans" note={counted(spans.length, 'span')}>
+        <Panel id="tree" title="Spans" note={counted(spans.length, 'span')}>
           <Table<(typeof spans)[number]>
             rows={rows}
             isCurrent={(row) => row.span_id === span?.span_id}

@@ -7,7 +7,7 @@ import type { Column } from './table.tsx';
 
 type NumberKey<Row> = { [Key in keyof Row]: Row[Key] extends number ? Key : never }[keyof Row] & string;
 
-export const textColumn = <Row,>(title: string, text: (row: Row) => string, style?: 'wide'): Column<Row> => ({
+export const textColumn = <Row,>(title: string, text: (row: Row) => string, style?: 'short'): Column<Row> => ({
   title,
   style,
   cell: (row) => (text(row) ? <span title={text(row)}>{text(row)}</span> : <span class="quiet">{DASH}</span>),
@@ -49,7 +49,7 @@ const STARTED = timeColumn<{ start_time: number }>('Started', 'start_time');
 export const taskTitle = (task: TaskSummary): string => task.intent || task.name || `Task ${shortId(task.task_id)}`;
 
 export const SESSION_COLUMNS: Column<SessionSummary>[] = [
-  { title: 'Session', style: 'wide', cell: (row) => <a href={sessionHref(row.session_id)}>{row.session_id}</a> },
+  { title: 'Session', style: 'name', cell: (row) => <a href={sessionHref(row.session_id)}>{row.session_id}</a> },
   textColumn('User', (row) => row.user_id),
   textColumn('Service', (row) => row.service),
   STARTED,
@@ -74,11 +74,10 @@ export const TASK_COLUMNS: Column<TaskSummary>[] = [
   { title: 'Outcome', cell: (row) => <Outcome outcome={row.outcome} /> },
   textColumn('Kind', (row) => row.kind),
   textColumn('Category', (row) => row.category),
-  textColumn('Agents', (row) => row.agents.join(', ')),
-  textColumn('Signals', (row) => row.signals.join(', ')),
+  textColumn('Agents', (row) => row.agents.join(', '), 'short'),
+  textColumn('Signals', (row) => row.signals.join(', '), 'short'),
   STARTED,
   DURATION,
-  countColumn('Messages', 'user_messages'),
   countColumn('Errors', 'error_count', 'bad'),
   COST,
 ];
@@ -86,7 +85,7 @@ export const TASK_COLUMNS: Column<TaskSummary>[] = [
 export const RUN_COLUMNS: Column<RunSummary>[] = [
   {
     title: 'Run',
-    style: 'wide',
+    style: 'name',
     cell: (row) => (
       <a href={runHref(row.run_id)}>
         {row.agent} <code class={row.agent && 'quiet'}>{shortId(row.run_id)}</code>

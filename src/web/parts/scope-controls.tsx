@@ -38,6 +38,7 @@ export function Options({
 
 /** The period, service and environment, which stay as they are from one section to the next. */
 export function ScopeControls({ visit: { path, query, scope, names } }: { visit: ScopedVisit }) {
+  const isPreset = !scope.to && Object.values(PERIODS).includes(scope.from ?? '');
   const choosable = (['service', 'environment'] as const).filter((name) => scope[name] || names[name].length > 1);
   return (
     <>
@@ -51,10 +52,18 @@ export function ScopeControls({ visit: { path, query, scope, names } }: { visit:
           </a>
         ))}
       </nav>
-      <form class="row dates" action={path} aria-label="Scope">
+      <form class="row scope" action={path} aria-label="Scope">
         <Hidden query={query} except={Object.keys(scope)} />
-        <input name="from" aria-label="From" placeholder="from" title={TIME_HINT} value={scope.from} />
-        <input name="to" aria-label="Before" placeholder="to now" title={TIME_HINT} value={scope.to} />
+        <details class="range">
+          <summary class={isPreset ? 'button' : 'button set'}>
+            {isPreset ? 'Range' : `${scope.from ?? 'the start'} to ${scope.to ?? 'now'}`}
+          </summary>
+          <div class="panel">
+            <input name="from" aria-label="From" placeholder="From" value={scope.from} />
+            <input name="to" aria-label="Before" placeholder="Before" value={scope.to} />
+            <span class="quiet">A day (2026-03-01), a time in UTC (2026-03-01T12:00) or a time ago (90m, 7d)</span>
+          </div>
+        </details>
         {choosable.map((name) => (
           <select name={name} aria-label={name} class={scope[name] && 'set'}>
             <Options values={names[name]} chosen={scope[name]} any={`All ${name}s`} />
@@ -65,8 +74,6 @@ export function ScopeControls({ visit: { path, query, scope, names } }: { visit:
     </>
   );
 }
-
-const TIME_HINT = 'A day (2026-03-01), a time in UTC (2026-03-01T12:00) or a time ago (90m, 24h, 7d)';
 
 export function OldDataNotice({ visit: { path, query, isOld } }: { visit: ScopedVisit }) {
   if (!isOld) return null;

@@ -26,6 +26,12 @@ function named(name: string, error: StepError | null, ...notes: (string | false 
   );
 }
 
+/** A repeat has its last call's. */
+export function errorOf(step: Step): StepError | null {
+  if (step.kind === 'repeat') return step.steps.findLast((held) => held.kind === 'tool')?.error ?? null;
+  return 'error' in step ? step.error : null;
+}
+
 export function contentOf(step: Step, prefix: string): Content {
   switch (step.kind) {
     case 'user':
@@ -45,7 +51,7 @@ export function contentOf(step: Step, prefix: string): Content {
       return {
         title: named(
           step.name,
-          null,
+          errorOf(step),
           `${step.calls} times with one input`,
           step.failedCalls > 0 && `${step.failedCalls} failed`,
         ),
@@ -116,7 +122,7 @@ function toolContent(step: ToolStep, prefix: string): Content {
   };
 }
 
-function otherContent({ name, error, retrieval, decision }: OtherStep): Content {
+function otherContent({ type, name, error, retrieval, decision }: OtherStep): Content {
   const summary = joined(
     ', ',
     retrieval?.returned != null && `${counted(retrieval.returned, 'chunk')} returned`,
@@ -128,7 +134,7 @@ function otherContent({ name, error, retrieval, decision }: OtherStep): Content 
     decision?.threshold != null && `threshold ${decision.threshold}`,
   );
   return {
-    title: named(name, error),
+    title: named(name.startsWith(`${type} `) ? name.slice(type.length + 1) : name, error),
     preview: failure(error) || summary,
     texts: [['Query', retrieval?.query ?? ''], ...Object.entries(decision?.inputs ?? {}), ['Error', failure(error)]],
     details: sentence(summary),

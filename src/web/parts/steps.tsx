@@ -6,7 +6,7 @@ import { href, traceHref } from '../links.ts';
 import type { Visit } from '../visit.ts';
 import { type Extent, extentOf, Timing } from './chart.tsx';
 import { Label, toneOfCause } from './labels.tsx';
-import { contentOf } from './step-content.tsx';
+import { contentOf, errorOf } from './step-content.tsx';
 
 const PREVIEW_LENGTH = 240;
 const TEXT_LENGTH = 4000;
@@ -37,9 +37,10 @@ function stepItem(step: Step, timeline: Timeline) {
   const id = prefix + step.ref;
   const { title, details, preview, texts } = contentOf(step, prefix);
   const extent = extentOfStep(step);
-  const cause = 'error' in step && step.error?.cause;
+  const cause = errorOf(step)?.cause;
   const held = 'steps' in step ? allSteps(step.steps) : [];
-  const findings = timeline.findings.filter((finding) => finding.step === step.ref);
+  const within = timeline.findings.filter((finding) => `${finding.step}.`.startsWith(`${step.ref}.`));
+  const findings = [...new Set(within.map((finding) => finding.kind))];
   return (
     <li id={id} class={step.ref === parted ? 'parted' : undefined}>
       <details open={held.some((inner) => inner.ref === parted)}>
@@ -47,8 +48,8 @@ function stepItem(step: Step, timeline: Timeline) {
           <span class="ref">{step.ref}</span>
           <span class="step-title">
             <span class="quiet">{step.kind === 'other' ? step.type : step.kind}</span> {title}{' '}
-            {findings.map((finding) => (
-              <Label tone="warn">{finding.kind}</Label>
+            {findings.map((kind) => (
+              <Label tone="warn">{kind}</Label>
             ))}
           </span>
           <Timing part={extent} whole={whole} fill={cause ? toneOfCause(cause) : (FILLS[step.kind] ?? 'none')} />

@@ -6,8 +6,8 @@ import type { Visit } from '../visit.ts';
 export interface Column<Row> {
   title: string;
   cell(row: Row): Child;
-  /** A `name` gets more room than other text, and a `wide` column or a `bar` all that is left. */
-  style?: 'number' | 'name' | 'wide' | 'bar';
+  /** A `name` gets more room than other text and a `short` one less, and a `wide` column or a `bar` all that is left. */
+  style?: 'number' | 'short' | 'name' | 'wide' | 'bar';
   /** The list's name for it, if the list can be sorted by it. */
   sort?: string;
 }
