@@ -1,4 +1,4 @@
-import { isObject } from '../dialects/messages/json.ts';
+import { dig, isObject } from '../dialects/messages/json.ts';
 import { toolResult } from '../dialects/reading/tool-facts.ts';
 import { PLACEHOLDER, type Placeholders } from './placeholder.ts';
 
@@ -21,11 +21,20 @@ export function hashContent(content: unknown, placeholder: Placeholders): string
   if (typeof content === 'string' && HASHED.test(content)) return content;
   const value = typeof content === 'string' ? parseContent(content) : content;
   const hash = placeholder('content', canonical(value));
-  if (isObject(value) && (value.isError ?? value.is_error) === true) return flagged(hash);
+  if (flagsError(value)) return flagged(hash);
   const failed = isObject(value) && typeof value.type === 'string' && value.type.startsWith('error');
   return toolResult({ id: undefined, name: undefined, output: value, failed }).failure === undefined
     ? hash
     : `Error: ${hash}`;
+}
+
+/** As an MCP result does, or a LangChain tool message inside its wrappers. */
+function flagsError(value: unknown): boolean {
+  const message = ['output', 'kwargs', 'data'].reduce((outer, wrapper) => dig(outer, wrapper) ?? outer, value);
+  const isToolMessage = dig(message, 'tool_call_id') !== undefined;
+  return (
+    (dig(value, 'isError') ?? dig(value, 'is_error')) === true || (isToolMessage && dig(message, 'status') === 'error')
+  );
 }
 
 /** Equal for equal JSON values, so that the same input with its keys in another order is still a repeat. */

@@ -11,6 +11,7 @@ const OUTLINE_KEYS =
 const TOOL_KEYS = /^(?:(?:tool\.)?args|arguments|input|response|result|tool_?(?:use|call)_?id|function)$/i;
 const MESSAGE_KEYS =
   /^(?:role|messages|prompt|parts|contents?|text|tool_?(?:use|result)|function_?(?:call|response)|\w*token_?count)$/i;
+const TOOL_TYPE = /^tool[_-](?:call|call_response|use|result)$/;
 const LABEL = /^[\w.:/-]{0,128}$/;
 /** Real messages nest about five deep. What lies deeper than this is hashed whole. */
 const DEEPEST = 32;
@@ -32,9 +33,10 @@ export function outlineMessages(text: string, listOnly: boolean, placeholder: Pl
     if (depth >= DEEPEST) return hashContent(value, placeholder);
     if (Array.isArray(value)) return value.map((member) => outline(member, depth + 1));
     if (!isObject(value)) return hashContent(value, placeholder);
-    const isToolPart = hasKey(value, TOOL_KEYS);
+    const type = typeof value.type === 'string' ? value.type : '';
+    const isToolPart = TOOL_TYPE.test(type) || hasKey(value, TOOL_KEYS);
     // An object that is no part of a message is somebody's data, its keys included.
-    if (!isToolPart && !hasKey(value, MESSAGE_KEYS)) return hashContent(value, placeholder);
+    if (!isToolPart && type !== 'text' && !hasKey(value, MESSAGE_KEYS)) return hashContent(value, placeholder);
     const entries = Object.entries(value).map(([key, member]) => {
       const role = roleInMessage(key);
       if (role === 'outline') return [key, outline(member, depth + 1)];

@@ -85,7 +85,8 @@ export class Field {
   }
 
   private escapeLength(position: number): number {
-    const [first, second] = [this.at(position), this.at(position + 1)];
+    const first = this.at(position);
+    const second = this.at(position + 1);
     if (first === PERCENT) return isHex(second) && isHex(this.at(position + 2)) ? 3 : 0;
     if (first !== BACKSLASH) return 0;
     if (ESCAPE_LETTER[second]) return 2;

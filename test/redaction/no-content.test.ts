@@ -107,8 +107,11 @@ describe('with store_content off', () => {
     expect(new Set(inputs.map(hashOf)).size).toBe(inputs.length);
   });
 
-  test('an MCP result that flags an error still fails its call', () => {
-    const output = JSON.stringify({ isError: true, content: [{ type: 'text', text: 'Zanzibar' }] });
+  test.each([
+    { isError: true, content: [{ type: 'text', text: 'Zanzibar' }] },
+    { output: { kwargs: { tool_call_id: 'call_1', status: 'error', content: 'Zanzibar' } } },
+  ])('the result %j still fails its call', (result) => {
+    const output = JSON.stringify(result);
     const { span } = store({ 'gen_ai.operation.name': 'execute_tool', 'gen_ai.tool.call.result': output });
     expect(withoutHashes(readFacts(span).failure ?? '')).toBe('[CONTENT]');
   });

@@ -1,5 +1,5 @@
 import { countrySpecs, ValidationErrorsIBAN, validateIBAN } from 'ibantools';
-import { isDigit, isLetter } from '../ascii.ts';
+import { byteClass, isDigit, isLetter } from '../ascii.ts';
 import { type Field, report } from '../field.ts';
 import { labelBefore, mentions, NAMES_A_THING } from '../labels.ts';
 import { DASH, digitsOf, END, GAP, SPACE, sticky } from './digit-groups.ts';
@@ -54,6 +54,7 @@ export function findSsn(field: Field, start: number): number | undefined {
 
 /** Country, check digits and a bank code of letters can come before an IBAN's first long run of digits. */
 const LONGEST_IBAN_HEAD = 16;
+const IBAN_BYTES = byteClass(/[a-z\d \-\xc2\xa0\xe2\x80\x89\xaf]/i);
 const IBAN_LABEL = mentions('iban');
 const IBAN_BY_COUNTRY = new Map(
   Object.entries(countrySpecs).flatMap(([country, { chars }]) =>
@@ -63,7 +64,8 @@ const IBAN_BY_COUNTRY = new Map(
 
 /** Finds the IBAN that the digits at `digitsStart` are part of. */
 export function findIban(field: Field, digitsStart: number): number | undefined {
-  for (let start = digitsStart - 2; start >= Math.max(0, digitsStart - LONGEST_IBAN_HEAD); start--) {
+  const earliest = field.runStart(digitsStart, IBAN_BYTES, Math.max(0, digitsStart - LONGEST_IBAN_HEAD));
+  for (let start = digitsStart - 2; start >= earliest; start--) {
     if (!isDigit(field.at(start + 2)) || !isLetter(field.at(start + 1)) || !isLetter(field.at(start))) continue;
     if (!isDigit(field.at(start + 3)) || field.followsWord(start)) continue;
     const layout = IBAN_BY_COUNTRY.get(String.fromCharCode(field.at(start), field.at(start + 1)).toUpperCase());

@@ -20,12 +20,12 @@ const DOTS_IN_ADDRESS = 3;
 /** Examines the whole run of digits and separators around a position. */
 export function findNumbers(field: Field, position: number): number {
   const firstByte = field.runStart(position, NUMBER_BYTES);
-  const runEnd = field.runEnd(position, NUMBER_BYTES);
-  let [digits, dots] = [0, 0];
-  for (let index = firstByte; index < runEnd; index++) {
-    const byte = field.at(index);
-    if (isDigit(byte)) digits++;
-    else if (byte === DOT) dots++;
+  let runEnd = firstByte;
+  let digits = 0;
+  let dots = 0;
+  for (let byte = field.at(runEnd); NUMBER_BYTES[byte]; byte = field.at(++runEnd)) {
+    digits += DIGITS[byte] as number;
+    if (byte === DOT) dots++;
   }
   if (digits < FEWEST_DIGITS && dots < DOTS_IN_ADDRESS) return runEnd;
 
