@@ -35,6 +35,7 @@ export const goalsByProduct: WrittenGoal[][] = [...sections('goals').values()].m
 );
 
 export const requestsByCategory = sections('requests');
+export const termsByCategory = sections('terms');
 export const services = sections('services');
 
 /** A template with more choices is listed, and therefore drawn, more often. */

@@ -4,7 +4,7 @@ import { readMessage, readReply } from '../src/analysis/text/passage.ts';
 import { failureFeatures, SIGNAL_CLASSES, type Situation, signalFeatures } from '../src/analysis/text/signals.ts';
 import { readVocabulary } from '../src/text-model/assets.ts';
 import { productChat, serviceChat } from './chats.ts';
-import { byChoices, goalsByProduct, requestsByCategory, services, word } from './corpus.ts';
+import { byChoices, goalsByProduct, requestsByCategory, services, termsByCategory, word } from './corpus.ts';
 import type { Example } from './fit.ts';
 import type { Random } from './random.ts';
 
@@ -114,6 +114,7 @@ const SERVICE_CATEGORIES: Record<string, string> = {
 
 const requestsOf = CATEGORIES.map((category) => ({
   written: goals.flatMap((goal) => (goal.category === category ? (goal.turns[0]?.user ?? []) : [])),
+  terms: termsByCategory.get(category)?.join(' ').split(' ') ?? [],
   templates: [
     ...byChoices(requestsByCategory.get(category) ?? []),
     ...[...services].flatMap(([service, lines]) =>
@@ -124,12 +125,19 @@ const requestsOf = CATEGORIES.map((category) => ({
   ],
 }));
 
+/** A category's terms beside words from any chat, which teaches what to heed in a request on an unseen subject. */
+function amongOtherWords(terms: string[], random: Random): string {
+  const others = random.pick(turns).user.split(' ').slice(0, 4);
+  return random.shuffled([random.pick(terms), random.pick(terms), ...others]).join(' ');
+}
+
 export function categoryExamples(random: Random): Example[] {
-  return requestsOf.flatMap(({ written, templates }, label) => {
+  return requestsOf.flatMap(({ written, terms, templates }, label) => {
     // Rare kinds of work are shown less often, so that doubt does not fall their way.
     if (!random.chance((written.length + templates.length) / 200)) return [];
     const isWritten = random.chance(written.length / (written.length + templates.length));
-    const request = isWritten ? random.pick(written) : word(random.pick(templates), random);
+    const whole = () => (isWritten ? random.pick(written) : word(random.pick(templates), random));
+    const request = random.chance(0.5) ? whole() : amongOtherWords(terms, random);
     const lead = word('{//////<link> /<change> /<greeting>, /<helped>. /<canyou> }', random);
     return {
       features: categoryFeatures(readMessage(repunctuate(`${lead} ${request}`, random), vocabulary)),

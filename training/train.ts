@@ -44,13 +44,13 @@ const PLANS: Record<NetworkName, Recipe & { compose: (random: Random) => Example
   },
   category: {
     compose: categoryExamples,
-    rounds: 5000,
+    rounds: 15_000,
     classes: CATEGORIES.length,
     cueRows: 2 ** 14,
     dropout: 0.35,
     cueRate: 0.004,
     measureRate: 0.02,
-    steps: 100_000,
+    steps: 250_000,
   },
 };
 
