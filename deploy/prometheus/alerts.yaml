@@ -61,7 +61,7 @@ groups:
         for: 5m
         labels: { severity: warning }
         annotations:
-          summary: '{{ $labels.target }} is slow or down.'
+          summary: "{{ $labels.target }} is slow or down."
 
       - alert: SpanfoldForwardingLosesSpans
         expr: sum by (target, reason) (increase(spanfold_spans_not_forwarded_total[10m])) > 0
