@@ -17,10 +17,11 @@ export function findAiCalls(nodes: readonly SpanNode[], scopes: Scopes, prices: 
 const cached = (tokens: Tokens) => (tokens[2] ?? 0) + (tokens[3] ?? 0);
 
 function toCall(layers: Layers, scopes: Scopes, prices: PriceList): AiCall {
-  const [node] = layers;
+  const node = layers[0];
   let facts = node.span.facts;
   let error = node.span.error;
-  for (const { span } of layers.slice(1)) {
+  for (let position = 1; position < layers.length; position++) {
+    const { span } = layers[position] as SpanNode;
     facts = mergeFacts(facts, span.facts);
     error = span.error ?? error;
   }
@@ -85,13 +86,13 @@ function lendAgentMessages(calls: readonly AiCall[], scopes: Scopes): void {
 function agentStandIns(nodes: readonly SpanNode[], calls: readonly AiCall[], scopes: Scopes, prices: PriceList) {
   const usageBelow = new Uint8Array(nodes.length);
   const turnBelow = new Uint8Array(nodes.length);
-  const modelBelow = new Map<SpanNode, string>();
+  const modelBelow = new Array<string | undefined>(nodes.length);
   for (const call of calls) {
     if (call.kind !== 'model') continue;
     if (call.inputTokens + call.outputTokens > 0) usageBelow[call.node.index] = 1;
     if (call.facesUser) turnBelow[call.node.index] = 1;
     const agent = scopes.topAgent[call.node.index];
-    if (agent && call.model) modelBelow.set(agent, call.model);
+    if (agent && call.model) modelBelow[agent.index] = call.model;
   }
 
   const standIns: AiCall[] = [];
@@ -102,7 +103,7 @@ function agentStandIns(nodes: readonly SpanNode[], calls: readonly AiCall[], sco
       const hasUsage = !usageBelow[index] && (facts.tokens ?? facts.cost) !== undefined;
       const hasTurn = !turnBelow[index] && facts.message !== undefined && !scopes.within[index];
       if (hasUsage || hasTurn) {
-        const model = facts.model ?? modelBelow.get(node) ?? '';
+        const model = facts.model ?? modelBelow[index] ?? '';
         const call = toCall([node], scopes, (usage) => (hasUsage ? prices({ ...usage, model }) : 0));
         const noUsage = hasUsage ? {} : { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0 };
         standIns.push({ ...call, ...noUsage, model, facesUser: call.facesUser && !turnBelow[index] });

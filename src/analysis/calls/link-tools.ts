@@ -58,9 +58,13 @@ class Linker {
 
   addCall(call: AiCall): void {
     const key = call.within ?? call.node.span.traceId;
-    if (call.results.length > 0) {
-      const round = this.answeredRound(call, this.rounds.get(key) ?? this.parentless);
-      for (const [position, result] of call.results.entries()) this.addResult(result, call, position, round);
+    const { results } = call;
+    if (results.length > 0) {
+      const allKnown = results.every(({ id }) => id !== undefined && this.byId.has(id));
+      const round = allKnown ? undefined : this.answeredRound(call, this.rounds.get(key) ?? this.parentless);
+      for (let position = 0; position < results.length; position++) {
+        this.addResult(results[position] as ToolResult, call, position, round);
+      }
     }
     const round = {
       call,
@@ -129,9 +133,10 @@ class Linker {
     }
     const { call } = asked;
     call.readBy = { call: reader, position };
+    if (result.failure === undefined || call.status !== 'ok') return;
     // A span that recorded the call knows better than the wording of its result.
     const spanIsSilent = call.layers.every(({ span }) => (span.facts.tool?.id ?? span.facts.tool?.input) === undefined);
-    if (result.failure === undefined || !spanIsSilent || call.status !== 'ok') return;
+    if (!spanIsSilent) return;
     call.status = 'failed';
     call.invalid ||= toolResultError(call.name, result.failure).cause === 'tool_invalid_input';
   }

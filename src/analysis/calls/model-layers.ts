@@ -1,4 +1,5 @@
 import { addTo } from '../../collections/group-by.ts';
+import { sortInPlace } from '../../collections/sort-in-place.ts';
 import { byStart, contains, covers, type SpanNode } from '../tree/index.ts';
 import { roleOf } from './scopes.ts';
 import type { Scopes } from './types.ts';
@@ -11,23 +12,28 @@ const MAX_COMPARED = 8;
 
 /** Groups model and embedding spans by the request that they record, in start order. */
 export function findLayers(nodes: readonly SpanNode[], scopes: Scopes): Layers[] {
-  const recorders: (SpanNode | undefined)[] = [];
+  const recorders = new Array<SpanNode | undefined>(nodes.length);
   const inner = new Map<SpanNode, SpanNode[]>();
   const waiting: Layers[] = [];
   for (const node of nodes) {
     const role = roleOf(node);
     const outer = node.parent && recorders[node.parent.index];
     const isRequest = role === 'model' || role === 'embedding';
-    recorders.push(isRequest ? node : role === 'agent' || role === 'tool' ? undefined : outer);
+    recorders[node.index] = isRequest ? node : role === 'agent' || role === 'tool' ? undefined : outer;
     if (!isRequest) continue;
     if (outer && mayWrap(outer, node)) addTo(inner, outer, node);
     else waiting.push([node]);
   }
 
+  const requests = inner.size > 0 ? addInnerLayers(waiting, inner) : waiting;
+  return mergeTwins(sortInPlace(requests, byInnermostStart), scopes);
+}
+
+/** Takes `waiting`, the outermost spans, down through the spans that each one wraps. */
+function addInnerLayers(waiting: Layers[], inner: ReadonlyMap<SpanNode, SpanNode[]>): Layers[] {
   const requests: Layers[] = [];
   for (let layers = waiting.pop(); layers; layers = waiting.pop()) {
-    const wrapper = layers.at(-1) as SpanNode;
-    const below = inner.get(wrapper);
+    const below = inner.get(innermost(layers));
     if (!below) {
       requests.push(layers);
     } else if (below.length === 1) {
@@ -42,14 +48,13 @@ export function findLayers(nodes: readonly SpanNode[], scopes: Scopes): Layers[]
       waiting.push(sums ? [last] : layers);
     }
   }
-  return mergeTwins(
-    requests.sort((a, b) => byStart(startOf(a), startOf(b))),
-    scopes,
-  );
+  return requests;
 }
 
+const innermost = (layers: Layers): SpanNode => layers[layers.length - 1] as SpanNode;
+
 /** A wrapper starts before its failed first attempts, so the innermost span orders requests. */
-const startOf = (layers: Layers): SpanNode => layers.at(-1) as SpanNode;
+const byInnermostStart = (a: Layers, b: Layers): number => byStart(innermost(a), innermost(b));
 
 function sameModel({ span: a }: SpanNode, { span: b }: SpanNode): boolean {
   const [first, second] = [a.facts.model ?? '', b.facts.model ?? ''];
@@ -83,7 +88,8 @@ function mergeTwins(requests: readonly Layers[], scopes: Scopes): Layers[] {
 }
 
 function areTwins(a: SpanNode, b: SpanNode): boolean {
-  const [first, second] = [a.span.facts, b.span.facts];
+  const first = a.span.facts;
+  const second = b.span.facts;
   if (!first.tokens || first.tokens[0] !== second.tokens?.[0] || first.tokens[1] !== second.tokens[1]) return false;
   if (first.decides !== second.decides || contains(a, b) || !sameModel(a, b)) return false;
   return covers(a, b) || covers(b, a);

@@ -35,19 +35,28 @@ export function createPriceList({ models }: PriceSettings): PriceList {
     ]),
   );
   const cache = new LRUCache<string, { rates: ModelPrice | undefined }>({ max: MAX_CACHED });
+  // Calls in a row nearly always use one model, and comparing is cheaper than building a key.
+  let last: { period: number; provider: string; model: string; rates: ModelPrice | undefined } | undefined;
 
-  return ({ model, provider, tokens, timeMs, stated }) => {
-    const ownRates = own.size > 0 ? (own.get(model) ?? own.get(model.replace(DATE_SUFFIX, ''))) : undefined;
-    if (ownRates) return costAt(ownRates, tokens);
-    if (stated !== undefined) return stated;
-    const period = Math.floor(timeMs / PERIOD_MS);
+  function listedRates(period: number, provider: string, model: string): ModelPrice | undefined {
     const key = `${period} ${provider} ${model}`;
     let known = cache.get(key);
     if (!known) {
       known = { rates: lookUp(model, provider, new Date(period * PERIOD_MS))?.model_price };
       cache.set(key, known);
     }
-    return known.rates ? costAt(known.rates, tokens) : null;
+    return known.rates;
+  }
+
+  return ({ model, provider, tokens, timeMs, stated }) => {
+    const ownRates = own.size > 0 ? (own.get(model) ?? own.get(model.replace(DATE_SUFFIX, ''))) : undefined;
+    if (ownRates) return costAt(ownRates, tokens);
+    if (stated !== undefined) return stated;
+    const period = Math.floor(timeMs / PERIOD_MS);
+    if (last?.period !== period || last.model !== model || last.provider !== provider) {
+      last = { period, provider, model, rates: listedRates(period, provider, model) };
+    }
+    return last.rates ? costAt(last.rates, tokens) : null;
   };
 }
 
@@ -72,17 +81,13 @@ function lookUp(model: string, provider: string, timestamp: Date): PriceCalculat
 
 function costAt(rates: ModelPrice, [input, output, cacheRead = 0, cacheWrite = 0]: Tokens): number {
   // A long request is charged at its tier's rate for all of its tokens.
-  const rate = (name: string) => {
-    const price = rates[name];
-    return typeof price === 'object'
-      ? (price.tiers.findLast((tier) => input > tier.start)?.price ?? price.base)
-      : price;
-  };
-  const inputRate = rate('input_mtok') ?? 0;
+  const rate = (price: ModelPrice[string]) =>
+    typeof price === 'object' ? (price.tiers.findLast((tier) => input > tier.start)?.price ?? price.base) : price;
+  const inputRate = rate(rates.input_mtok) ?? 0;
   const perMillion =
     (input - cacheRead - cacheWrite) * inputRate +
-    cacheRead * (rate('cache_read_mtok') ?? inputRate) +
-    cacheWrite * (rate('cache_write_mtok') ?? inputRate) +
-    output * (rate('output_mtok') ?? 0);
-  return perMillion / 1e6 + (rate('requests_kcount') ?? 0) / 1000;
+    cacheRead * (rate(rates.cache_read_mtok) ?? inputRate) +
+    cacheWrite * (rate(rates.cache_write_mtok) ?? inputRate) +
+    output * (rate(rates.output_mtok) ?? 0);
+  return perMillion / 1e6 + (rate(rates.requests_kcount) ?? 0) / 1000;
 }

@@ -14,16 +14,17 @@ export function findScopes(nodes: readonly SpanNode[]): Scopes {
     if (holdsCalls[index] && node.parent && !delegates(node)) holdsCalls[node.parent.index] = 1;
   }
 
-  const scopes: Scopes = { within: [], topAgent: [], loop: [], agent: [], subagents };
+  const perSpan = <Value>() => new Array<Value>(nodes.length);
+  const scopes: Scopes = { within: perSpan(), topAgent: perSpan(), loop: perSpan(), agent: perSpan(), subagents };
   for (const node of nodes) {
-    const { parent } = node;
+    const { parent, index } = node;
     const within = parent && (delegates(parent) ? parent : scopes.within[parent.index]);
     const isLoop = parent && (holdsCalls[parent.index] || roleOf(parent) === 'agent' || roleOf(parent) === 'tool');
     const delegated = parent && (within || subagents.has(node));
-    scopes.within.push(within);
-    scopes.topAgent.push((parent && scopes.topAgent[parent.index]) ?? (roleOf(node) === 'agent' ? node : undefined));
-    scopes.loop.push(isLoop ? parent : parent && scopes.loop[parent.index]);
-    scopes.agent.push(delegated ? (scopes.agent[parent.index] as string) : node.agent);
+    scopes.within[index] = within;
+    scopes.topAgent[index] = (parent && scopes.topAgent[parent.index]) ?? (roleOf(node) === 'agent' ? node : undefined);
+    scopes.loop[index] = isLoop ? parent : parent && scopes.loop[parent.index];
+    scopes.agent[index] = delegated ? (scopes.agent[parent.index] as string) : node.agent;
   }
   return scopes;
 }
@@ -33,14 +34,15 @@ export function findScopes(nodes: readonly SpanNode[]): Scopes {
  * The other agents inside an agent take over from it, or are the steps of a workflow.
  */
 function findSubagents(nodes: readonly SpanNode[]): Set<SpanNode> {
-  const owners: (SpanNode | undefined)[] = [];
+  if (!nodes.some((node) => node.parent && roleOf(node) === 'agent')) return new Set();
+  const owners = new Array<SpanNode | undefined>(nodes.length);
   const nested: SpanNode[] = [];
   const callsModel = new Uint8Array(nodes.length);
   const handsOff = new Uint8Array(nodes.length);
   for (const node of nodes) {
     const { parent } = node;
     const owner = parent && (roleOf(parent) === 'agent' || roleOf(parent) === 'tool' ? parent : owners[parent.index]);
-    owners.push(owner);
+    owners[node.index] = owner;
     if (!owner) continue;
     if (roleOf(node) === 'agent') nested.push(node);
     if (roleOf(node) === 'model') callsModel[owner.index] = 1;

@@ -1,3 +1,4 @@
+import { sortInPlace } from '../../collections/sort-in-place.ts';
 import type { ToolFacts } from '../../spans/facts.ts';
 import { byStart, covers, type SpanNode } from '../tree/index.ts';
 import { roleOf } from './scopes.ts';
@@ -11,13 +12,13 @@ const fromOutside = ({ span }: SpanNode) => span.facts.kind === 'mcp' || span.fa
 /** The tool calls that have spans, in start order, not yet tied to the AI calls that asked for them. */
 export function findToolSpans(nodes: readonly SpanNode[], scopes: Scopes): ToolCall[] {
   const calls: ToolCall[] = [];
-  const callOf = new Map<SpanNode, ToolCall>();
+  const callOf = new Array<ToolCall | undefined>(nodes.length);
   const byId = new Map<number, ToolCall>();
   for (const node of nodes) {
     if (roleOf(node) !== 'tool') continue;
     const { id } = toolFacts(node);
     const within = scopes.within[node.index];
-    const outer = within && callOf.get(within);
+    const outer = within && callOf[within.index];
     const twin = id === undefined ? undefined : byId.get(id);
     let call = outer && isSameCall(outer, node) ? outer : twin && isTwin(twin, node) ? twin : undefined;
     // A program that a tool runs, or a server that it calls, is that tool's work.
@@ -27,14 +28,17 @@ export function findToolSpans(nodes: readonly SpanNode[], scopes: Scopes): ToolC
       calls.push(call);
     }
     addLayer(call, node);
-    callOf.set(node, call);
+    callOf[node.index] = call;
     if (id !== undefined) byId.set(id, call);
   }
-  return calls.sort((a, b) => byStart(a.anchor, b.anchor));
+  return sortInPlace(calls, (a, b) => byStart(a.anchor, b.anchor));
 }
 
-export const callId = (call: ToolCall): number | undefined =>
-  call.layers.map((layer) => toolFacts(layer).id).find((id) => id !== undefined);
+export function callId(call: ToolCall): number | undefined {
+  let id: number | undefined;
+  for (const layer of call.layers) id ??= toolFacts(layer).id;
+  return id;
+}
 
 function isSameCall(outer: ToolCall, node: SpanNode): boolean {
   const { id, name, input } = toolFacts(node);

@@ -1,7 +1,7 @@
 import type { AiCall, UsageTotals } from './types.ts';
 
 export function totalUsage(calls: Iterable<AiCall>): UsageTotals {
-  const totals = { ai_calls: 0, input_tokens: 0, output_tokens: 0, cost_usd: null, unpriced_calls: 0 };
+  const totals: UsageTotals = { ai_calls: 0, input_tokens: 0, output_tokens: 0, cost_usd: null, unpriced_calls: 0 };
   let cost = 0;
   let usedModel = false;
   for (const call of calls) {
@@ -13,5 +13,6 @@ export function totalUsage(calls: Iterable<AiCall>): UsageTotals {
     totals.input_tokens += call.inputTokens;
     totals.output_tokens += call.outputTokens;
   }
-  return usedModel && totals.unpriced_calls === 0 ? { ...totals, cost_usd: cost } : totals;
+  if (usedModel && totals.unpriced_calls === 0) totals.cost_usd = cost;
+  return totals;
 }

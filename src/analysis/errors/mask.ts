@@ -1,4 +1,3 @@
-import { LRUCache } from 'lru-cache';
 import { PLACEHOLDER } from '../../redaction/placeholder.ts';
 
 const LONG_QUOTE = 24;
@@ -79,7 +78,8 @@ const IDS_IN_NAME = new RegExp(
 /** The GenAI conventions name these spans after the model, whose digits are no id. */
 const NAMED_FOR_MODEL = /^(?:chat|text_completion|generate_content|embeddings|decide) \S+$/;
 
-const operations = new LRUCache<string, string>({ max: 10_000 });
+const MAX_REMEMBERED = 10_000;
+const operations = new Map<string, string>();
 
 /** A span's name with the ids in it masked, so that the number of operations stays bounded. */
 export function operationName(spanName: string): string {
@@ -87,6 +87,7 @@ export function operationName(spanName: string): string {
   let operation = operations.get(name);
   if (operation === undefined) {
     operation = (NAMED_FOR_MODEL.test(name) ? name : name.replace(IDS_IN_NAME, '<id>')).toWellFormed();
+    if (operations.size >= MAX_REMEMBERED) operations.clear();
     operations.set(name, operation);
   }
   return operation;

@@ -1,8 +1,11 @@
 /** Union-find. */
 export class DisjointSets<Item> {
+  /** False while each item is still alone in its set. */
+  hasJoined = false;
   private readonly parents = new Map<Item, Item>();
 
   join(a: Item, b: Item): void {
+    this.hasJoined = true;
     this.parents.set(this.find(b), this.find(a));
   }
 

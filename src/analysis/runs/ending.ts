@@ -1,4 +1,5 @@
 import type { Finish } from '../../spans/facts.ts';
+import type { Cause } from '../../spans/span-error.ts';
 import type { AiCall, Scopes, ToolCall } from '../calls/index.ts';
 import type { SpanNode } from '../tree/index.ts';
 import type { RunParts } from './types.ts';
@@ -30,6 +31,8 @@ interface End {
   frames: SpanNode[];
   /** The frames that stand for the whole run or for an agent in it. */
   holders: SpanNode[];
+  /** The error causes of the last AI call and of the holders. */
+  causes: Cause[];
   hasPendingCall: boolean;
   handedOff: boolean;
   /** The span that held the run was never exported. */
@@ -49,26 +52,26 @@ const STOPS: Partial<Record<Finish, Reason>> = {
 };
 
 const finishOf = (node: SpanNode) => node.span.facts.finish;
-const causes = ({ lastCall, holders }: End) => [
-  lastCall?.error?.cause,
-  ...holders.map((node) => node.span.error?.cause),
-];
 const hasFailed = (end: End) =>
-  causes(end).some(Boolean) || end.lastCall?.finish === 'error' || end.holders.some((n) => finishOf(n) === 'error');
+  end.causes.length > 0 || end.lastCall?.finish === 'error' || end.holders.some((n) => finishOf(n) === 'error');
 
 const userStopped: Rule = (end) =>
-  causes(end).includes('cancelled') || (end.lastCall && end.lastTools.some((tool) => tool.status === 'cancelled'))
+  end.causes.includes('cancelled') || (end.lastCall && end.lastTools.some((tool) => tool.status === 'cancelled'))
     ? 'user_abort'
     : undefined;
 
-const statedStop: Rule = ({ frames, lastCall }) =>
-  [...frames.map(finishOf), lastCall?.finish].map((finish) => finish && STOPS[finish]).find(Boolean);
+const stopOf = (finish: Finish | undefined) => finish && STOPS[finish];
+
+const statedStop: Rule = ({ frames, lastCall }) => {
+  const stopped = frames.find((node) => stopOf(finishOf(node)));
+  return stopOf(stopped ? finishOf(stopped) : lastCall?.finish);
+};
 
 const callNeverReturned: Rule = (end) => (end.hasPendingCall && !hasFailed(end) ? 'no_result' : undefined);
 
 const modelRejected: Rule = (end) => {
-  if (causes(end).includes('ai_context_length')) return 'context_length';
-  return causes(end).includes('ai_content_filter') ? 'content_filter' : undefined;
+  if (end.causes.includes('ai_context_length')) return 'context_length';
+  return end.causes.includes('ai_content_filter') ? 'content_filter' : undefined;
 };
 
 /** An agent with no model spans may have read the failures, so there its own error must confirm it. */
@@ -80,7 +83,9 @@ const lastToolsFailed: Rule = (end) => {
 const failed: Rule = (end) => (hasFailed(end) ? 'error' : undefined);
 
 const endNotShown: Rule = ({ frames, lastCall, holderIsMissing }) =>
-  holderIsMissing || [lastCall?.finish, ...frames.map(finishOf)].includes('unfinished') ? 'unknown' : undefined;
+  holderIsMissing || lastCall?.finish === 'unfinished' || frames.some((node) => finishOf(node) === 'unfinished')
+    ? 'unknown'
+    : undefined;
 
 const endedOnHandoff: Rule = ({ lastTools }) => (lastTools.some((tool) => tool.handoff) ? 'handoff' : undefined);
 
@@ -139,23 +144,29 @@ function readEnd({ tops, ai, tools }: RunParts, nodes: readonly SpanNode[], scop
   const isLast = (tool: ToolCall) => (tool.askedBy ? tool.askedBy === lastCall : tool.startMs >= lastStart);
 
   const frames: SpanNode[] = [];
+  const holders: SpanNode[] = [];
+  const causes = lastCall?.error ? [lastCall.error.cause] : [];
   for (const top of tops) {
     for (let index = top.index; index <= top.lastIndex; index++) {
       const node = nodes[index] as SpanNode;
       const isOwn = node === top || (scopes.within[index] === level && !scopes.subagents.has(node));
       const { role } = node.span.facts;
       const isFrame = role === 'agent' || role === 'plumbing' || role === 'app';
-      if (isOwn && isFrame && (node.endMs > lastStart || node === top)) frames.push(node);
+      if (!isOwn || !isFrame || (node.endMs <= lastStart && node !== top)) continue;
+      frames.push(node);
+      if (node !== top && role !== 'agent') continue;
+      holders.push(node);
+      if (node.span.error) causes.push(node.span.error.cause);
     }
   }
-  const topSet = new Set(tops);
   const { facts, parentSpanId } = first.span;
   const isWhole = facts.role === 'agent' || (tops.length === 1 && (facts.role === 'app' || facts.http !== undefined));
   return {
     lastCall,
     lastTools: lastCall ? ownTools.filter(isLast) : ownTools.slice(-1),
     frames,
-    holders: frames.filter((node) => topSet.has(node) || node.span.facts.role === 'agent'),
+    holders,
+    causes,
     hasPendingCall: tools.some((tool) => tool.status === 'pending'),
     handedOff: ownTools.some((tool) => tool.handoff),
     holderIsMissing: !isWhole && !first.parent && parentSpanId !== '' && (tops.length > 1 || facts.role !== 'plumbing'),

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { sortInPlace } from '../../collections/sort-in-place.ts';
 import type { RunKind } from '../../spans/facts.ts';
 import { type Calls, type Scopes, type ToolCall, totalUsage } from '../calls/index.ts';
 import { byStart, type SpanNode, type SpanTree } from '../tree/index.ts';
@@ -14,10 +15,9 @@ export type { Run, RunParts } from './types.ts';
 
 /** The agent runs in a tree, in the order they started. A pause of `toolPauseMs` ends a run of MCP or CLI calls. */
 export function findRuns(tree: SpanTree, calls: Calls, toolPauseMs: number): Run[] {
-  return findOwnRuns(tree, calls)
-    .concat(findOutsideRuns(calls.tools, toolPauseMs))
-    .sort((a, b) => byStart(a.tops[0] as SpanNode, b.tops[0] as SpanNode))
-    .map((parts) => toRun(parts, tree, calls.scopes));
+  const runs = findOwnRuns(tree, calls).concat(findOutsideRuns(calls.tools, toolPauseMs));
+  sortInPlace(runs, (a, b) => byStart(a.tops[0] as SpanNode, b.tops[0] as SpanNode));
+  return runs.map((parts) => toRun(parts, tree, calls.scopes));
 }
 
 function toRun(parts: RunParts, tree: SpanTree, scopes: Scopes): Run {
@@ -25,8 +25,8 @@ function toRun(parts: RunParts, tree: SpanTree, scopes: Scopes): Run {
   const [top] = tops as [SpanNode];
   const [firstTool] = tools as [ToolCall];
   const { traceId, spanId, service, environment, release } = top.span;
-  const places = [top, ai[0]?.node ?? top, firstTool.anchor];
-  const firstKnown = (read: (node: SpanNode) => string | undefined) => places.map(read).find(Boolean) ?? '';
+  const firstKnown = (read: (node: SpanNode) => string | undefined) =>
+    read(top) || read(ai[0]?.node ?? top) || read(firstTool.anchor) || '';
   const { ai_calls, input_tokens, output_tokens, cost_usd } = totalUsage(ai);
   const { repeats, repairs } = countRetries(tools);
   const reason = firstTool.via === 'agent' ? findReason(parts, tree.nodes, scopes) : 'unknown';
@@ -64,12 +64,15 @@ function toRun(parts: RunParts, tree: SpanTree, scopes: Scopes): Run {
   };
 }
 
+function ownKind(node: SpanNode | undefined): RunKind | undefined {
+  const kind = node?.span.facts.kind;
+  return kind === 'mcp' || kind === 'cli' ? undefined : kind;
+}
+
 function kindOf({ tops, tools }: RunParts, firstTool: ToolCall, scopes: Scopes): RunKind {
   if (firstTool.via !== 'agent') return firstTool.via;
   const [top] = tops as [SpanNode];
-  const stated = [top.parent, top, scopes.topAgent[firstTool.anchor.index]]
-    .map((node) => node?.span.facts.kind)
-    .find((kind) => kind && kind !== 'mcp' && kind !== 'cli');
+  const stated = ownKind(top.parent) ?? ownKind(top) ?? ownKind(scopes.topAgent[firstTool.anchor.index]);
   if (stated && stated !== 'genai') return stated;
   if (tools.every((tool) => !tool.node)) return 'llm_wrapper';
   return stated ?? 'traced';

@@ -1,3 +1,4 @@
+import { sortInPlace } from '../../collections/sort-in-place.ts';
 import type { AiCall, Scopes, ToolCall } from '../calls/index.ts';
 import type { SpanNode } from '../tree/index.ts';
 import { foldRepeats } from './fold-repeats.ts';
@@ -19,8 +20,9 @@ const newLevel = (depth: number): Level => ({ depth, placed: [], entries: [] });
 export function outline(parts: RunParts, nodes: readonly SpanNode[], scopes: Scopes): Entry[] {
   const root = newLevel(0);
   const levels = [root];
-  const inside = new Map<SpanNode | undefined, Level>();
-  const levelIn = (within: SpanNode | undefined) => inside.get(within) ?? root;
+  // Keyed by span index, which is cheaper to look up than the span.
+  const inside = new Map<number, Level>();
+  const levelIn = (within: SpanNode | undefined) => (within && inside.get(within.index)) ?? root;
   const place = (level: Level, { startMs, index }: SpanNode, entry: Entry) =>
     level.placed.push({ startMs, index, entry });
   const loopingTools = toolsWithOwnLoop(parts);
@@ -33,16 +35,16 @@ export function outline(parts: RunParts, nodes: readonly SpanNode[], scopes: Sco
       const node = nodes[index] as SpanNode;
       const { role } = node.span.facts;
       const level = levelIn(scopes.within[index]);
-      const isSubagent = scopes.subagents.has(node) || loopingTools.has(node);
+      const isSubagent = scopes.subagents.has(node) || loopingTools?.has(node);
       if (isSubagent && level.depth < MAX_SUBAGENT_DEPTH && !isOutside) {
         const inner = newLevel(level.depth + 1);
         levels.push(inner);
-        inside.set(node, inner);
+        inside.set(index, inner);
         // Half a place later, so that a tool that is its own subagent comes first.
         const entry: Entry = { kind: 'subagent', ref: '', node, entries: inner.entries };
         level.placed.push({ startMs: node.startMs, index: index + 0.5, entry });
       } else if (isSubagent || role === 'tool') {
-        inside.set(node, level);
+        inside.set(index, level);
       } else if (role === 'retrieval' || role === 'decision' || firstFailure?.has(node)) {
         place(level, node, { kind: 'other', ref: '', node, call: undefined });
       }
@@ -50,7 +52,7 @@ export function outline(parts: RunParts, nodes: readonly SpanNode[], scopes: Sco
   }
   for (const call of parts.ai) {
     const { node } = call;
-    const level = inside.get(node) ?? levelIn(call.within);
+    const level = inside.get(node.index) ?? levelIn(call.within);
     place(
       level,
       node,
@@ -64,7 +66,7 @@ export function outline(parts: RunParts, nodes: readonly SpanNode[], scopes: Sco
   }
 
   for (const level of levels) {
-    level.placed.sort((a, b) => a.startMs - b.startMs || a.index - b.index);
+    sortInPlace(level.placed, (a, b) => a.startMs - b.startMs || a.index - b.index);
     for (const entry of foldRepeats(withPrompts(level.placed, level !== root))) level.entries.push(entry);
   }
   numberEntries(root.entries, 'S');
@@ -72,9 +74,13 @@ export function outline(parts: RunParts, nodes: readonly SpanNode[], scopes: Sco
 }
 
 /** A subagent with no span of its own shows as a tool in which a model is called and calls tools. */
-function toolsWithOwnLoop({ tools }: RunParts): Set<SpanNode> {
-  const looping = new Set<SpanNode>();
-  for (const { within, askedBy } of tools) if (within?.span.facts.tool && askedBy) looping.add(within);
+function toolsWithOwnLoop({ tools }: RunParts): Set<SpanNode> | undefined {
+  let looping: Set<SpanNode> | undefined;
+  for (const { within, askedBy } of tools) {
+    if (!within?.span.facts.tool || !askedBy) continue;
+    looping ??= new Set();
+    looping.add(within);
+  }
   return looping;
 }
 
@@ -125,10 +131,13 @@ function isNewMessage({ message }: AiCall, last: AiCall | undefined): boolean {
   return !message.resent && (message.text !== last.message.text || message.turn !== last.message.turn);
 }
 
+const holdsEntries = (entry: Entry) => entry.kind === 'repeat' || entry.kind === 'subagent';
+
 function numberEntries(entries: readonly Entry[], prefix: string): void {
-  for (const [position, entry] of entries.entries()) {
-    entry.ref = `${prefix}${position + 1}`;
-    if ('entries' in entry) numberEntries(entry.entries, `${entry.ref}.`);
+  let number = 0;
+  for (const entry of entries) {
+    entry.ref = `${prefix}${++number}`;
+    if (holdsEntries(entry)) numberEntries(entry.entries, `${entry.ref}.`);
   }
 }
 
@@ -136,7 +145,7 @@ function numberEntries(entries: readonly Entry[], prefix: string): void {
 export function flatten(entries: readonly Entry[], into: Entry[] = []): Entry[] {
   for (const entry of entries) {
     into.push(entry);
-    if ('entries' in entry) flatten(entry.entries, into);
+    if (holdsEntries(entry)) flatten(entry.entries, into);
   }
   return into;
 }

@@ -1,4 +1,5 @@
 import { groupBy } from '../../collections/group-by.ts';
+import { sortInPlace } from '../../collections/sort-in-place.ts';
 import type { AiCall, Calls, ToolCall } from '../calls/index.ts';
 import { byStart, contains, type SpanNode, type SpanTree } from '../tree/index.ts';
 import { DisjointSets } from './disjoint-sets.ts';
@@ -18,15 +19,15 @@ export function findOwnRuns(tree: SpanTree, calls: Calls): RunParts[] {
 
   // Whatever lies below a run's topmost span is in that run, another loop included.
   const tops: SpanNode[] = [];
-  for (const node of [...loops.items()].sort((a, b) => a.index - b.index)) {
+  for (const node of sortInPlace([...loops.items()], (a, b) => a.index - b.index)) {
     const outer = tops.at(-1);
     if (outer && contains(outer, node)) loops.join(outer, node);
     else tops.push(node);
   }
   const runAt: (RunParts | undefined)[] = new Array(tree.nodes.length);
-  const runs = [...groupBy(tops.sort(byStart), (top) => loops.find(top)).values()].map((own) => {
+  const runs = [...groupBy(sortInPlace(tops, byStart), (top) => loops.find(top)).values()].map((own) => {
     const run: RunParts = { tops: own, ai: [], tools: [] };
-    for (const top of own) runAt.fill(run, top.index, top.lastIndex + 1);
+    for (const top of own) for (let index = top.index; index <= top.lastIndex; index++) runAt[index] = run;
     return run;
   });
   for (const call of calls.ai) runAt[call.node.index]?.ai.push(call);
@@ -40,11 +41,12 @@ export function findOwnRuns(tree: SpanTree, calls: Calls): RunParts[] {
  */
 function joinLoops(tools: readonly ToolCall[], { ai, scopes }: Calls, loops: Loops): void {
   const lift = (node: SpanNode) => scopes.topAgent[node.index] ?? node;
-  const following = followingCalls(ai);
+  let following: Map<AiCall, AiCall> | undefined;
   for (const { node, anchor, askedBy, readBy } of tools) {
     const own = lift(anchor);
     loops.find(own);
     if (node && own !== node) continue;
+    following ??= followingCalls(ai);
     const holder = scopes.loop[anchor.index] ?? anchor.parent;
     if (own === anchor && holder) loops.join(own, holder);
     if (askedBy) loops.join(own, lift(askedBy.node));
@@ -74,6 +76,7 @@ function followingCalls(ai: readonly AiCall[]): Map<AiCall, AiCall> {
 
 /** The agent that takes over is sometimes recorded after the one that handed off, not inside it. */
 function joinHandoffs(tools: readonly ToolCall[], { scopes }: Calls, loops: Loops): void {
+  if (!tools.some((tool) => tool.handoff)) return;
   const handingOff = new Set(tools.filter((tool) => tool.handoff).map((tool) => scopes.topAgent[tool.anchor.index]));
   for (const parent of new Set([...handingOff].map((agent) => agent?.parent))) {
     const agents = parent?.children.filter((child) => child.span.facts.role === 'agent') ?? [];
@@ -99,6 +102,7 @@ function joinOrphans({ roots }: SpanTree, { scopes }: Calls, loops: Loops): void
 }
 
 function addCommonAncestors({ roots, nodes }: SpanTree, loops: Loops): void {
+  if (!loops.hasJoined) return;
   const rootAt: SpanNode[] = new Array(nodes.length);
   for (const root of roots) rootAt.fill(root, root.index, root.lastIndex + 1);
   for (const loop of groupBy([...loops.items()], (node) => loops.find(node)).values()) {

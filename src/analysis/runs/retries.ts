@@ -6,6 +6,7 @@ import type { ToolCall } from '../calls/index.ts';
  */
 export function countRetries(tools: readonly ToolCall[]): { repeats: number; repairs: number } {
   const counts = { repeats: 0, repairs: 0 };
+  if (tools.length < 2) return counts;
   const byName = new Map<string, { inputs: Set<number>; failed: ToolCall | undefined }>();
   for (const call of tools) {
     const tool = byName.get(call.name) ?? { inputs: new Set(), failed: undefined };

@@ -25,8 +25,10 @@ type Stored = [ref: string, ShapeKind, name: string, ms: number | null, state?: 
 
 export function encodeShape(entries: readonly Entry[]): string {
   const flat = flatten(entries);
-  const lastTools = new Map<AiCall | undefined, ToolCall>();
-  for (const entry of flat) if (entry.kind === 'tool') lastTools.set(entry.call.askedBy, entry.call);
+  const lastTools = new Map<number, ToolCall>();
+  for (const entry of flat) {
+    if (entry.kind === 'tool' && entry.call.askedBy) lastTools.set(entry.call.askedBy.node.index, entry.call);
+  }
   const steps: Stored[] = [];
   for (const entry of flat) {
     const step = toStored(entry, lastTools);
@@ -52,13 +54,20 @@ export const decodeShape = (shape: string): ShapeStep[] =>
 const rounded = (ms: number) => (ms < 100 ? Math.round(ms * 10) / 10 : Math.round(ms));
 const durationOf = (node: SpanNode | undefined) => (node?.timed ? rounded(node.endMs - node.startMs) : null);
 
-function toStored(entry: Entry, lastTools: ReadonlyMap<AiCall | undefined, ToolCall>): Stored | undefined {
+function toStored(entry: Entry, lastTools: ReadonlyMap<number, ToolCall>): Stored | undefined {
   const { ref } = entry;
   switch (entry.kind) {
     case 'model': {
       const { call } = entry;
       const durationMs = call.node.timed ? rounded(modelDuration(call)) : null;
-      return [ref, 'model', call.model, durationMs, modelState(call, lastTools.get(call)), call.outputTokens];
+      return [
+        ref,
+        'model',
+        call.model,
+        durationMs,
+        modelState(call, lastTools.get(call.node.index)),
+        call.outputTokens,
+      ];
     }
     case 'tool': {
       const { name, layers, status, invalid } = entry.call;

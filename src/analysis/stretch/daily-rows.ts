@@ -9,6 +9,9 @@ const DAY_MS = 86_400_000;
 
 const dayOf = (node: SpanNode) => Math.floor(node.startMs / DAY_MS);
 const placeOf = (node: SpanNode) => `${dayOf(node)}\0${node.span.service}\0${node.span.environment}`;
+/** Spans in a row nearly always share their place, and comparing is cheaper than building a key. */
+const samePlace = (a: SpanNode, b: SpanNode) =>
+  dayOf(a) === dayOf(b) && a.span.service === b.span.service && a.span.environment === b.span.environment;
 
 /** A failure that a parent merely repeats counts once. A span with no user takes the stretch's. */
 export function failureRows(failures: readonly Failure[], user: string): FailureRow[] {
@@ -39,39 +42,54 @@ export function failureRows(failures: readonly Failure[], user: string): Failure
   return [...rows.values()];
 }
 
+const countedCause = ({ span: { error } }: SpanNode) => (error && CAUSES[error.cause].counts ? error.cause : '');
+
 export function operationRows(nodes: readonly SpanNode[], user: string): OperationRow[] {
-  const rows = new Map<string, OperationRow>();
-  const latestByName = new Map<string, OperationRow>();
+  const rows: OperationRow[] = [];
+  const groups = new Map<string, Map<string, OperationRow>>();
+  let byOperation = new Map<string, OperationRow>();
+  let last: SpanNode | undefined;
   for (const node of nodes) {
-    const { name, service, environment, error } = node.span;
-    const day = dayOf(node);
-    const cause = error && CAUSES[error.cause].counts ? error.cause : '';
+    const { name, service, environment } = node.span;
+    const { surface } = node;
+    const cause = countedCause(node);
     const user_id = node.user || user;
-    let row = latestByName.get(name);
-    // Spans of one name nearly always share the rest, and comparing is cheaper than building a key.
-    const isSame =
-      row?.day === day &&
-      row.cause === cause &&
-      row.surface === node.surface &&
-      row.user_id === user_id &&
-      row.service === service &&
-      row.environment === environment;
-    if (!row || !isSame) {
-      const operation = operationName(name);
-      const key = `${placeOf(node)}\0${operation}\0${node.surface}\0${cause}\0${user_id}`;
-      row = rows.get(key) ?? { day, service, environment, operation, surface: node.surface, cause, user_id, calls: 0 };
-      rows.set(key, row);
-      latestByName.set(name, row);
+    if (
+      !last ||
+      !samePlace(last, node) ||
+      last.surface !== surface ||
+      last.user !== node.user ||
+      countedCause(last) !== cause
+    ) {
+      const key = `${placeOf(node)}\0${surface}\0${cause}\0${user_id}`;
+      byOperation = groups.get(key) ?? new Map();
+      groups.set(key, byOperation);
+      last = node;
+    }
+    const operation = operationName(name);
+    let row = byOperation.get(operation);
+    if (!row) {
+      row = { day: dayOf(node), service, environment, operation, surface, cause, user_id, calls: 0 };
+      byOperation.set(operation, row);
+      rows.push(row);
     }
     row.calls += 1;
   }
-  return [...rows.values()];
+  return rows;
 }
+
+const usedAlike = (a: AiCall, b: AiCall) => a.model === b.model && a.agent === b.agent && samePlace(a.node, b.node);
 
 /** These add up to the sessions' totals: an embedding adds its cost, but no call and no tokens. */
 export function modelRows(all: readonly AiCall[]): ModelUsageRow[] {
   const calls = all.filter((call) => call.kind !== 'agent' || call.cost !== 0 || call.inputTokens > 0);
-  return [...groupBy(calls, (call) => `${placeOf(call.node)}\0${call.model}\0${call.agent}`).values()].map((alike) => {
+  let last: { call: AiCall; key: string } | undefined;
+  const keyOf = (call: AiCall) => {
+    if (!last || !usedAlike(last.call, call))
+      last = { call, key: `${placeOf(call.node)}\0${call.model}\0${call.agent}` };
+    return last.key;
+  };
+  return [...groupBy(calls, keyOf).values()].map((alike) => {
     const { node, model, agent } = alike[0] as AiCall;
     const { ai_calls, input_tokens, output_tokens, unpriced_calls } = totalUsage(alike);
     const { service, environment } = node.span;

@@ -104,7 +104,9 @@ export function analyseStretch(input: StretchInput, rules: Rules): StretchRow {
     error_count,
     error_causes,
     tasks: tasks.map(({ row }) => row),
-    runs: runs.map((run) => ({ ...run.row, user_id: run.row.user_id || user, task_id: taskIds.get(run) ?? '' })),
+    runs: runs.map((run) =>
+      Object.assign(run.row, { user_id: run.row.user_id || user, task_id: taskIds.get(run) ?? '' }),
+    ),
     failures: failureRows(failures, user),
     operations: operationRows(tree.nodes, user),
     models: modelRows(calls.ai),

@@ -33,6 +33,7 @@ export function activityTasks(
   categorise: Categoriser,
   settings: TaskSettings,
 ): Task[] {
+  if (actions.length === 0) return [];
   return [...groupBy(actions, (action) => action.surface).values()]
     .flatMap((onSurface) => splitAtPauses(onSurface, settings.burstPause))
     .filter((burst) => burst.length >= settings.burstMinActions)

@@ -29,11 +29,10 @@ function findHolders(tasks: readonly Task[], { nodes }: SpanTree): Holders {
 export function addWrappers(tasks: readonly Task[], tree: SpanTree, failures: readonly Failure[]): void {
   if (tasks.length === 0 || failures.length === 0) return;
   const holders = findHolders(tasks, tree);
-  const repeated = new Set(failures.flatMap((failure) => (failure.repeated ? [failure.node] : [])));
-  const calls = new Set(tasks.flatMap((task) => task.ai.flatMap((call) => call.layers)));
-  for (const node of tree.nodes) {
-    if (!repeated.has(node) && !calls.has(node)) holders[node.index]?.task.steps.push(wrapperStep(node));
-  }
+  const isCounted = new Uint8Array(tree.nodes.length);
+  for (const { node, repeated } of failures) if (repeated) isCounted[node.index] = 1;
+  for (const task of tasks) for (const call of task.ai) for (const { index } of call.layers) isCounted[index] = 1;
+  for (const node of tree.nodes) if (!isCounted[node.index]) holders[node.index]?.task.steps.push(wrapperStep(node));
 }
 
 /** Whether a name has one of the words, or ends with its past tense as event names do (`draft.copied`). */

@@ -1,4 +1,5 @@
 import { groupBy } from '../../collections/group-by.ts';
+import { sortInPlace } from '../../collections/sort-in-place.ts';
 import type { Calls } from '../calls/index.ts';
 import type { ConversationReader } from '../text/conversation.ts';
 import { byStart } from '../tree/index.ts';
@@ -59,7 +60,8 @@ function divideChat(turns: readonly TaskTurn[], read: ConversationReader): Task[
 }
 
 export function conversationTasks({ turns, others }: Chats, read: ConversationReader, settings: TaskSettings): Task[] {
-  const tasks = turns.flatMap((chat) => divideChat(chat, read));
+  const tasks: Task[] = [];
+  for (const chat of turns) for (const task of divideChat(chat, read)) tasks.push(task);
   if (others.length > 0) {
     const timeline = new Timeline(tasks.flatMap(marksOf));
     for (const request of others) {
@@ -70,6 +72,6 @@ export function conversationTasks({ turns, others }: Chats, read: ConversationRe
       if (task) addCalls(task, request);
     }
   }
-  for (const task of tasks) task.spans.sort(byStart);
+  for (const task of tasks) sortInPlace(task.spans, byStart);
   return tasks;
 }

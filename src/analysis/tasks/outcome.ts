@@ -24,6 +24,7 @@ const saidOrRated: Rung = ({ signals }) => {
 };
 
 const howItEnded: Rung = ({ steps }) => {
+  if (!steps.some((step) => step.cause || step.httpStatus)) return undefined;
   const succeededLater = new Set<string>();
   let last: Step | undefined;
   let unrecovered: Step | undefined;

@@ -1,7 +1,7 @@
 import type { UserMessage } from '../../spans/facts.ts';
 import type { AiCall, Scopes, ToolCall } from '../calls/index.ts';
 import { byStart, type SpanNode } from '../tree/index.ts';
-import { laneOf } from './timeline.ts';
+import { sameLane } from './timeline.ts';
 
 /** The calls that the app made in one go, which answer at most one message from the user. */
 export interface Request {
@@ -29,7 +29,7 @@ function startsRequest(call: AiCall, current: Request, agents: TopAgents, window
   const { node, message } = call;
   const paused = node.startMs - current.endMs > windowMs;
   if (!call.facesUser || !current.facesUser) return paused;
-  if (laneOf(node) !== laneOf(current.place)) return true;
+  if (!sameLane(node, current.place)) return true;
   const previous = current.ai.findLast((other) => other.facesUser);
   if (message?.resent || previous?.finish === 'tools') return false;
   if (isHousekeeping(message)) return false;

@@ -7,7 +7,9 @@ import { decideOutcome } from './outcome.ts';
 import type { FunnelSettings, TaskSettings } from './settings.ts';
 import type { Task } from './task.ts';
 
-const named = (values: readonly string[]) => [...new Set(values)].filter(Boolean);
+const named = (values: readonly string[]) => [
+  ...new Set(values.filter((value, at) => value && value !== values[at - 1])),
+];
 
 /** `first` is the task's first span or, in a conversation, the call that carried its first message. */
 export const taskId = (sessionId: string, kind: Task['kind'], { span }: SpanNode): string =>

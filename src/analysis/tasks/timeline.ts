@@ -1,4 +1,5 @@
 import { addTo } from '../../collections/group-by.ts';
+import { sortInPlace } from '../../collections/sort-in-place.ts';
 import type { SpanNode } from '../tree/index.ts';
 import type { Task } from './task.ts';
 
@@ -6,6 +7,8 @@ type Place = Pick<SpanNode, 'chat' | 'surface'>;
 
 export const chatLane = (chat: string) => `chat ${chat}`;
 export const surfaceLane = (surface: string) => `surface ${surface}`;
+
+export const sameLane = (a: Place, b: Place) => a.chat === b.chat && (a.chat !== '' || a.surface === b.surface);
 
 /** Tasks are found within a chat where there is one, and within a surface otherwise. */
 export const laneOf = ({ chat, surface }: Place) => (chat ? chatLane(chat) : surfaceLane(surface));
@@ -22,7 +25,7 @@ export class Timeline {
   private readonly lanes = new Map<string, (Mark & { longest: Task })[]>();
 
   constructor(marks: readonly Mark[]) {
-    for (const { lane, atMs, task } of marks.toSorted((a, b) => a.atMs - b.atMs)) {
+    for (const { lane, atMs, task } of sortInPlace([...marks], (a, b) => a.atMs - b.atMs)) {
       const before = this.lanes.get(lane)?.at(-1)?.longest;
       addTo(this.lanes, lane, { lane, atMs, task, longest: before && before.endMs > task.endMs ? before : task });
     }
@@ -54,9 +57,11 @@ export class Timeline {
 /** Marks a task, in its chat and on its surface, at each of the user's messages or else at its start. */
 export function marksOf(task: Task): Mark[] {
   const nodes = task.turns.length > 0 ? task.turns.map((turn) => turn.call.node) : [task.spans[0]];
-  return nodes.flatMap(({ chat, surface, startMs }, position) => {
-    const atMs = position === 0 ? task.startMs : startMs;
-    const onSurface = { lane: surfaceLane(surface), atMs, task };
-    return chat ? [onSurface, { lane: chatLane(chat), atMs, task }] : [onSurface];
-  });
+  const marks: Mark[] = [];
+  for (const { chat, surface, startMs } of nodes) {
+    const atMs = marks.length === 0 ? task.startMs : startMs;
+    marks.push({ lane: surfaceLane(surface), atMs, task });
+    if (chat) marks.push({ lane: chatLane(chat), atMs, task });
+  }
+  return marks;
 }

@@ -59,6 +59,7 @@ function byStatement(calls: readonly ServedCall[]): Task[] {
 
 /** Calls in a row with one statement of intent are a task; a long pause also starts a new one. */
 export function toolTasks(served: readonly ServedCall[], categorise: Categoriser, settings: TaskSettings): Task[] {
+  if (served.length === 0) return [];
   const tasks = [...groupBy(served, ({ tool }) => `${tool.anchor.surface}\n${tool.anchor.chat}`).values()]
     .flatMap((calls) => splitAtPauses(calls, settings.toolPause))
     .flatMap(byStatement);

@@ -24,14 +24,16 @@ function replyTo(lead: AiCall, { ai }: Request): string {
 
 /** For each request of one chat, in order: its turn, or undefined when it brings no new message from the user. */
 export function findTurns(requests: readonly Request[], agents: TopAgents): (TaskTurn | undefined)[] {
-  const seen = new Set<string>();
+  const textsByTurn = new Map<number, Set<string>>();
   let last: { message: UserMessage | undefined } | undefined;
   let awaitsTools = false;
 
   const isNew = (message: UserMessage | undefined): boolean => {
     if (!message) return !awaitsTools;
     if (message.resent && last && last.message?.text === message.text) return false;
-    return message.text === '' || seen.size < seen.add(`${message.turn} ${message.text}`).size;
+    const seen = textsByTurn.get(message.turn) ?? new Set();
+    textsByTurn.set(message.turn, seen);
+    return message.text === '' || seen.size < seen.add(message.text).size;
   };
 
   return requests.map((request) => {

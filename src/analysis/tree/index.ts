@@ -1,4 +1,4 @@
-import { groupBy } from '../../collections/group-by.ts';
+import { sortInPlace } from '../../collections/sort-in-place.ts';
 import type { Span } from '../../spans/span.ts';
 import { markSkewed } from './clock-skew.ts';
 import { breakCycles, linkParents } from './link-parents.ts';
@@ -13,9 +13,9 @@ const DEFAULTS = treeSettings.parse({});
 
 /** Arranges unique spans, of any number of traces. The result does not depend on their order. */
 export function buildTree(spans: readonly Span[], settings: TreeSettings = DEFAULTS): SpanTree {
-  const traces = groupBy(spans.map(newNode).sort(byTimeThenId), (node) => node.span.traceId);
   const roots: SpanNode[] = [];
-  for (const trace of traces.values()) {
+  for (const trace of nodesByTrace(spans)) {
+    sortInPlace(trace, byTimeThenId);
     linkParents(trace);
     breakCycles(trace);
     const traceStart = markSkewed(trace, settings.maxClockSkew);
@@ -30,8 +30,22 @@ export function buildTree(spans: readonly Span[], settings: TreeSettings = DEFAU
       if (!node.timed) node.startMs = node.endMs = traceStart;
     }
   }
-  roots.sort(byTimeThenId);
+  sortInPlace(roots, byTimeThenId);
   return { nodes: walk(roots), roots };
+}
+
+/** A trace's spans mostly come together, and comparing two ids is cheaper than looking one up. */
+function nodesByTrace(spans: readonly Span[]): Iterable<SpanNode[]> {
+  const traces = new Map<string, SpanNode[]>();
+  let trace: SpanNode[] = [];
+  for (const span of spans) {
+    if (span.traceId !== trace[0]?.span.traceId) {
+      trace = traces.get(span.traceId) ?? [];
+      traces.set(span.traceId, trace);
+    }
+    trace.push(newNode(span));
+  }
+  return traces.values();
 }
 
 function walk(roots: readonly SpanNode[]): SpanNode[] {
@@ -45,7 +59,11 @@ function walk(roots: readonly SpanNode[]): SpanNode[] {
     if (children.some((child) => !child.timed)) children.sort(byTimeThenId);
     for (let position = children.length - 1; position >= 0; position--) waiting.push(children[position] as SpanNode);
   }
-  for (const node of nodes.toReversed()) node.lastIndex = node.children.at(-1)?.lastIndex ?? node.index;
+  for (let index = nodes.length - 1; index >= 0; index--) {
+    const node = nodes[index] as SpanNode;
+    node.lastIndex = Math.max(node.lastIndex, index);
+    if (node.parent) node.parent.lastIndex = Math.max(node.parent.lastIndex, node.lastIndex);
+  }
   return nodes;
 }
 

@@ -7,7 +7,7 @@ const BRACE_BIT = 0x20;
 const OPEN = 0x7b;
 const CLOSE = 0x7d;
 /** Past this many bytes of a string, a native search beats the loop. */
-const SHORT_STRING = 64;
+const SHORT_STRING = 20;
 
 /** The objects in a JSON array, found without parsing them. */
 export interface ScannedArray {

@@ -2,6 +2,7 @@ import type { Attributes } from '../../spans/attributes.ts';
 import type { RawSpan } from '../../spans/raw-span.ts';
 import type { Dialect } from '../dialect.ts';
 import type { Field } from './fields.ts';
+import { trimmedText } from './recent-text.ts';
 
 /** What follows from a span's attribute keys and scope alone, worked out once for all spans that share them. */
 export interface Plan {
@@ -43,8 +44,9 @@ export class SpanView {
   text(field: Field): string | undefined {
     const positions = this.plan.positions.get(field);
     if (positions) {
+      const { buffer, offsets } = this.attributes;
       for (const position of positions) {
-        const value = this.attributes.at(position).trim();
+        const value = trimmedText(buffer, offsets[position] as number, (offsets[position + 1] as number) - 1);
         if (value) return value;
       }
     }
