@@ -42,6 +42,7 @@ export function createMcpServer(store: Store, settings: Settings, log: Logger): 
         const text = await answer(source, given as z.output<z.ZodObject<Shape>>, context.mcpReq.signal);
         return { content: [{ type: 'text', text }] };
       } catch (error) {
+        context.mcpReq.signal.throwIfAborted();
         return { isError: true, content: [{ type: 'text', text: explain(name, error as Error) }] };
       }
     });

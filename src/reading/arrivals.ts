@@ -1,7 +1,7 @@
 import { claimOf, Rank } from '../sessions/claim.ts';
 import type { Slot } from '../sessions/stored-spans.ts';
 import type { Span } from '../spans/span.ts';
-import { amongSlots } from './slot-list.ts';
+import { amongSlots } from './nested-rows.ts';
 import type { Source } from './source.ts';
 
 export interface ArrivedSpan {

@@ -48,14 +48,14 @@ export function boundsOf({ from, to }: Period): { fromMs: number; toMs: number }
   return { fromMs: from ? bounded(from) : 0, toMs: to ? bounded(to) : LAST_MS };
 }
 
-export const atTime = (timeMs: number): string => `fromUnixTimestamp64Milli(toInt64(${timeMs}), 'UTC')`;
+const atTime = (timeMs: number): string => `fromUnixTimestamp64Milli(toInt64(${timeMs}), 'UTC')`;
 
 /** Rows that start in the period. A row's bucket may be up to `reachMs` before its own start. */
-export function startsIn(period: Period, reachMs: number): string {
+export function startsIn(period: Period, reachMs: number, asTime: (timeMs: number) => string = atTime): string {
   if (!period.from && !period.to) return '1';
   const { fromMs, toMs } = boundsOf(period);
   const buckets = `bucket BETWEEN ${bucketOf(fromMs - reachMs)} AND ${bucketOf(toMs)}`;
-  return `${buckets} AND start_time >= ${atTime(fromMs)} AND start_time < ${atTime(toMs)}`;
+  return `${buckets} AND start_time >= ${asTime(fromMs)} AND start_time < ${asTime(toMs)}`;
 }
 
 /** Selects these time columns as milliseconds since 1970, which is how the analysis has them. */

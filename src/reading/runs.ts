@@ -3,9 +3,9 @@ import type { RunRow } from '../analysis/rows.ts';
 import { markName, type RunTrajectory } from '../analysis/trajectory/index.ts';
 import { baselineRuns } from '../derived/findings-store.ts';
 import { cutIntoPieces } from '../sessions/pieces.ts';
-import { type Clauses, type Condition, DURATION, ORIGIN, type Page, startsIn, timesAsMs, where } from './conditions.ts';
+import { type Clauses, type Condition, DURATION, ORIGIN, type Page, startsIn, where } from './conditions.ts';
 import { BadRequest, type Filters, parseListQuery } from './filters.ts';
-import { findInSlots, listBySlot, type SlotView, slotsWhere } from './slot-list.ts';
+import { findNested, listNested, RUNS, slotsWhere, TASKS, withId } from './nested-rows.ts';
 import type { Source } from './source.ts';
 import { nodesOfRun, type Placed, reopenStretches, withText } from './stretches.ts';
 
@@ -21,8 +21,6 @@ export interface RunDetail {
   explanation: Explanation;
 }
 
-export const RUNS: SlotView = { name: 'run_rows', columns: `* EXCEPT shape ${timesAsMs('start_time')}`, id: 'run_id' };
-
 const BATCH_RUNS = 200;
 
 const CLAUSES: Clauses<Filters<'runs'>> = {
@@ -31,8 +29,8 @@ const CLAUSES: Clauses<Filters<'runs'>> = {
   release: 'release = ?',
   user_id: 'user_id = ?',
   session_id: `${slotsWhere('session_id = ?')} AND session_id = ?`,
-  task_id: `${slotsWhere('has(tasks.task_id, ?)')} AND task_id = ?`,
-  run_id: `${slotsWhere('has(runs.run_id, ?)')} AND run_id = ?`,
+  task_id: `${slotsWhere(TASKS.holdsId)} AND task_id = ?`,
+  run_id: withId(RUNS),
   agent: 'agent = ?',
   kind: 'kind = ?',
   surface: 'surface = ?',
@@ -46,15 +44,17 @@ const CLAUSES: Clauses<Filters<'runs'>> = {
 };
 
 const runCondition = ({ settings }: Source, filters: Filters<'runs'>): Condition =>
-  where(filters, CLAUSES, startsIn(filters, settings.stretches.maxDuration));
+  where(filters, CLAUSES, startsIn(filters, settings.stretches.maxDuration, String));
 
 export async function listRuns(source: Source, given: unknown = {}): Promise<Page<RunSummary>> {
   const query = parseListQuery('runs', given);
-  return listBySlot(source.db, RUNS, runCondition(source, query), query);
+  return listNested(source.db, RUNS, runCondition(source, query), query);
 }
 
-const findRun = ({ db }: Source, id: string) =>
-  findInSlots<RunSummary & ComparedRun>(db, { ...RUNS, columns: `* ${timesAsMs('start_time')}` }, 'runs.run_id', id);
+async function findRun({ db }: Source, id: string): Promise<(RunSummary & ComparedRun) | undefined> {
+  const withShape = { ...RUNS, columns: `${RUNS.columns}, shape` };
+  return (await findNested<RunSummary & ComparedRun>(db, withShape, withId(RUNS), id))[0];
+}
 
 /** The trajectories of these runs, in their order, each under its stored row. */
 async function runTrajectories(source: Source, runs: readonly RunSummary[]): Promise<(RunTrajectory | null)[]> {
@@ -78,12 +78,12 @@ export async function* readRuns(
 ): AsyncGenerator<{ run: RunSummary; trajectory: RunTrajectory | null }> {
   const { sql, parameters } = runCondition(source, filters);
   const buckets = await source.db.rows<{ bucket: number; rows: number }>(
-    `SELECT bucket, count() AS rows FROM run_rows WHERE ${sql} GROUP BY bucket ORDER BY bucket`,
+    `SELECT bucket, count() AS rows ${RUNS.from} AND ${sql} GROUP BY bucket ORDER BY bucket`,
     parameters,
   );
   for (const piece of cutIntoPieces(buckets, BATCH_RUNS)) {
     const runs = await source.db.rows<RunSummary>(
-      `SELECT ${RUNS.columns} FROM (SELECT * FROM run_rows WHERE ${piece} AND ${sql}) ORDER BY start_time, run_id`,
+      `SELECT ${RUNS.columns} ${RUNS.from} AND ${piece} AND ${sql} ORDER BY start_time, run_id`,
       parameters,
     );
     const trajectories = await runTrajectories(source, runs);

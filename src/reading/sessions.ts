@@ -1,6 +1,8 @@
 import type { StretchRow } from '../analysis/rows.ts';
-import { atTime, boundsOf, type Clauses, ORIGIN, orderBy, type Page, pageOf, timesAsMs, where } from './conditions.ts';
-import { type Filters, parseListQuery } from './filters.ts';
+import { bucketOf } from '../sessions/claim.ts';
+import { boundsOf, type Clauses, ORIGIN, type Page, timesAsMs, where } from './conditions.ts';
+import { type Filters, type Period, parseListQuery } from './filters.ts';
+import { listGrouped } from './grouped-list.ts';
 import { listRuns, type RunSummary } from './runs.ts';
 import type { Source } from './source.ts';
 import { listTasks, type TaskSummary } from './tasks.ts';
@@ -39,26 +41,22 @@ async function readSessions({ db }: Source, ids: readonly string[]): Promise<Ses
   return ids.flatMap((id) => byId.get(id) ?? []);
 }
 
-/** A session is in every period that it overlaps. */
+/** A session is in every period that one of its stretches overlaps. */
+function activeIn(period: Period, reachMs: number): string {
+  if (!period.from && !period.to) return '1';
+  const { fromMs, toMs } = boundsOf(period);
+  return `session_id IN (
+    SELECT session_id FROM stretches FINAL WHERE bucket BETWEEN ${bucketOf(fromMs - reachMs)} AND ${bucketOf(toMs)}
+      AND span_count > 0 AND end_time >= ${fromMs} AND start_time < ${toMs})`;
+}
+
 export async function listSessions(source: Source, given: unknown = {}): Promise<Page<SessionSummary>> {
   const query = parseListQuery('sessions', given);
-  const { fromMs, toMs } = boundsOf(query);
-  const { sql, parameters } = where(query, CLAUSES, `end_time >= ${atTime(fromMs)} AND start_time < ${atTime(toMs)}`);
-  const [found, [counted]] = await Promise.all([
-    source.db.rows<{ session_id: string }>(
-      `SELECT session_id FROM sessions WHERE ${sql} ${orderBy(query, 'session_id')} LIMIT ${query.limit} OFFSET ${query.offset}`,
-      parameters,
-    ),
-    source.db.rows<{ total: number }>(`SELECT count() AS total FROM sessions WHERE ${sql}`, parameters),
-  ]);
-  return pageOf(
-    await readSessions(
-      source,
-      found.map((row) => row.session_id),
-    ),
-    counted?.total ?? 0,
-    query,
-  );
+  const { sql, parameters } = where(query, CLAUSES, activeIn(query, source.settings.stretches.maxDuration));
+  const narrow = `SELECT session_id, ${query.sort} FROM sessions WHERE ${sql}`;
+  const page = await listGrouped<{ session_id: string }>(source.db, narrow, parameters, query, 'session_id');
+  const ids = page.rows.map((row) => row.session_id);
+  return { ...page, rows: await readSessions(source, ids) };
 }
 
 export async function getSession(source: Source, id: string): Promise<SessionDetail | undefined> {

@@ -4,7 +4,7 @@ import { readRawSpans } from '../sessions/raw-spans.ts';
 import { inSlots, inTraces, readStoredSpans, type Slot, withoutRepeats } from '../sessions/stored-spans.ts';
 import { type Clauses, contains, ORIGIN, orderBy, type Page, startsIn, where } from './conditions.ts';
 import { type Filters, parseListQuery } from './filters.ts';
-import { amongSlots } from './slot-list.ts';
+import { amongSlots } from './nested-rows.ts';
 import type { Source } from './source.ts';
 import { type SpanSummary, summariseSpan } from './span-summary.ts';
 
@@ -52,10 +52,7 @@ type SpanKey = Slot & { trace_id: string; id: string };
 export async function listSpans({ db, spansDb }: Source, given: unknown = {}): Promise<Page<SpanSummary>> {
   const query = parseListQuery('spans', given);
   const { sql, parameters } = where(query, CLAUSES, startsIn(query, 0), 'NOT superseded AND expires > now()');
-  const order =
-    query.sort === 'start_time'
-      ? orderBy({ ...query, sort: 'bucket' }, 'start_time', 'span_id')
-      : orderBy({ ...query, sort: 'duration_ns' }, 'span_id');
+  const order = orderBy({ ...query, sort: query.sort.replace('duration_ms', 'duration_ns') }, 'span_id');
   const end = query.offset + query.limit;
   let keys: SpanKey[] = [];
   for (let rows = 2 * end, isAll = false; keys.length <= end && !isAll; rows *= 4) {

@@ -2,10 +2,10 @@ import type { TaskRow } from '../analysis/rows.ts';
 import type { Task } from '../analysis/tasks/index.ts';
 import type { TaskTrajectory } from '../analysis/trajectory/index.ts';
 import type { SpanNode } from '../analysis/tree/index.ts';
-import { type Clauses, contains, DURATION, ORIGIN, type Page, startsIn, timesAsMs, where } from './conditions.ts';
+import { type Clauses, contains, DURATION, ORIGIN, type Page, startsIn, where } from './conditions.ts';
 import { type Filters, parseListQuery } from './filters.ts';
-import { RUNS, type RunSummary } from './runs.ts';
-import { amongSlots, findInSlots, listBySlot, type SlotView, slotsWhere } from './slot-list.ts';
+import { amongSlots, findNested, listNested, RUNS, slotsWhere, TASKS, withId } from './nested-rows.ts';
+import type { RunSummary } from './runs.ts';
 import type { Source } from './source.ts';
 import { type SpanSummary, summariseSpan } from './span-summary.ts';
 import { nodesOfRun, type Placed, reopenStretches, withText } from './stretches.ts';
@@ -28,11 +28,10 @@ export interface TaskDetail {
   trajectory: TaskTrajectory | null;
 }
 
-const TASKS: SlotView = {
-  name: 'clustered_tasks',
-  columns: `* EXCEPT label_rank ${timesAsMs('start_time', 'end_time')}`,
-  id: 'task_id',
-};
+type StoredTask = Omit<TaskSummary, 'cluster_id'> & { intent_key: string };
+
+const ROWS = { ...TASKS, columns: `${TASKS.columns}, toString(cityHash64(intent)) AS intent_key` };
+const CLUSTER_ID = "if(cluster = 0, '', lower(leftPad(hex(cluster), 16, '0')))";
 
 const CLAUSES: Clauses<Filters<'tasks'>> = {
   ...ORIGIN,
@@ -46,30 +45,37 @@ const CLAUSES: Clauses<Filters<'tasks'>> = {
   surface: 'has(surfaces, ?)',
   agent: 'has(agents, ?)',
   signal: 'has(signals, ?)',
-  cluster_id: 'cluster_id = ?',
+  cluster_id: `cityHash64(intent) IN (SELECT intent_key FROM cluster_members FINAL WHERE ${CLUSTER_ID} = ?)`,
   search: contains("concat(intent, ' ', name)"),
   cause: 'mapContains(error_causes, ?)',
   min_errors: 'error_count >= ?',
   min_cost_usd: 'cost_usd >= ?',
 };
 
-export async function listTasks({ db, settings }: Source, given: unknown = {}): Promise<Page<TaskSummary>> {
+async function withClusters({ db }: Source, tasks: readonly StoredTask[]): Promise<TaskSummary[]> {
+  if (tasks.length === 0) return [];
+  const members = await db.rows<{ key: string; id: string }>(`
+    SELECT toString(intent_key) AS key, ${CLUSTER_ID} AS id FROM cluster_members FINAL
+    WHERE intent_key IN (${tasks.map((task) => task.intent_key).join()})`);
+  const ids = new Map(members.map(({ key, id }) => [key, id]));
+  return tasks.map(({ intent_key, ...task }) => ({ ...task, cluster_id: ids.get(intent_key) ?? '' }));
+}
+
+export async function listTasks(source: Source, given: unknown = {}): Promise<Page<TaskSummary>> {
   const query = parseListQuery('tasks', given);
-  const condition = where(query, CLAUSES, startsIn(query, settings.stretches.maxDuration));
-  return listBySlot(db, TASKS, condition, query, query.cluster_id === undefined ? 'task_rows' : TASKS.name);
+  const condition = where(query, CLAUSES, startsIn(query, source.settings.stretches.maxDuration, String));
+  const page = await listNested<StoredTask>(source.db, ROWS, condition, query);
+  return { ...page, rows: await withClusters(source, page.rows) };
 }
 
 export async function getTask(source: Source, id: string): Promise<TaskDetail | undefined> {
   const { db } = source;
-  const task = await findInSlots<TaskSummary>(db, TASKS, 'tasks.task_id', id);
+  const [task] = await withClusters(source, await findNested<StoredTask>(db, ROWS, withId(TASKS), id));
   if (!task) return undefined;
   const slot = amongSlots([task]);
   const [siblings, runs] = await Promise.all([
-    db.rows<{ task_id: string }>(`SELECT task_id FROM task_rows WHERE ${slot}`),
-    db.rows<RunSummary>(
-      `SELECT ${RUNS.columns} FROM run_rows WHERE ${slot} AND task_id = {id:String} ORDER BY start_time`,
-      { id },
-    ),
+    db.rows<{ task_id: string }>(`SELECT task_id ${TASKS.from} AND ${slot}`),
+    findNested<RunSummary>(db, RUNS, `${slot} AND task_id = ?`, id),
   ]);
 
   for (const stretch of await reopenStretches(source, [task], new Set(siblings.map((row) => row.task_id)))) {

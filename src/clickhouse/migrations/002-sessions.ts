@@ -23,8 +23,12 @@ const TASK_ROWS = `
     ${columnsOf('t', 'user_id, chat_id, document_id, kind, name, intent, category, outcome, outcome_evidence, signals, surfaces, agents')},
     ${time('t.start_time')} AS start_time, ${time('t.end_time')} AS end_time, t.end_time - t.start_time AS duration_ms,
     ${columnsOf('t', 'user_messages, span_count, error_count, error_causes, input_tokens, output_tokens, cost_usd, service, environment, release')},
-    s.bucket AS bucket, s.claim AS claim
+    s.bucket AS bucket
   FROM stretches AS s FINAL ARRAY JOIN tasks AS t WHERE s.expires > now() ${EXACT}`;
+
+const RUN_LABELS = 'trace_id, user_id, agent, kind, surface';
+const RUN_FIGURES = `duration_ms, ai_calls, tool_calls, failed_tool_calls, repeats, repairs, input_tokens, output_tokens,
+  cost_usd, result, reason, service, environment, release`;
 
 export const sessions: Migration = {
   version: 2,
@@ -104,16 +108,13 @@ export const sessions: Migration = {
 
     `CREATE OR REPLACE VIEW task_rows AS ${TASK_ROWS}`,
 
-    `CREATE VIEW IF NOT EXISTS tasks AS SELECT * EXCEPT claim, '' AS cluster_id FROM task_rows`,
+    `CREATE VIEW IF NOT EXISTS tasks AS SELECT *, '' AS cluster_id FROM task_rows`,
 
-    `CREATE OR REPLACE VIEW run_rows AS
-    SELECT
-      ${columnsOf('r', 'run_id, task_id')}, s.session_id AS session_id, ${columnsOf('r', 'trace_id, user_id, agent, kind, surface')},
-      ${time('r.start_time')} AS start_time,
-      ${columnsOf('r', 'duration_ms, ai_calls, tool_calls, failed_tool_calls, repeats, repairs, input_tokens, output_tokens, cost_usd')},
-      ${columnsOf('r', 'result, reason, service, environment, release, shape')}, s.bucket AS bucket, s.claim AS claim
-    FROM stretches AS s FINAL ARRAY JOIN runs AS r WHERE s.expires > now() ${EXACT}`,
-
-    'CREATE OR REPLACE VIEW agent_runs AS SELECT * EXCEPT (shape, claim) FROM run_rows',
+    // A view reads every column that it joins, whatever is asked of it, so `shape` is left out of the join.
+    `CREATE OR REPLACE VIEW agent_runs AS
+    SELECT run_id, task_id, session_id, ${RUN_LABELS}, ${time('start_ms')} AS start_time, ${RUN_FIGURES}, bucket
+    FROM stretches FINAL
+    ARRAY JOIN runs.start_time AS start_ms, ${columnsOf('runs', `run_id, task_id, ${RUN_LABELS}, ${RUN_FIGURES}`)}
+    WHERE expires > now() ${EXACT}`,
   ],
 };
