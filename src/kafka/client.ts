@@ -2,19 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import kafkajs, { type Kafka, type SASLOptions } from 'kafkajs';
 import type { Logger } from 'pino';
-import { Compressor, Decompressor } from 'zstd-napi';
 import type { KafkaSettings } from './settings.ts';
-
-/** Marks a record as a redacted OTLP request from a receiver of ours, and gives the version of that format. */
-export const FORMAT_HEADER = { name: 'spanfold-format', value: '1' };
-
-const compressor = new Compressor();
-const decompressor = new Decompressor();
-compressor.setParameters({ compressionLevel: 1 });
-kafkajs.CompressionCodecs[kafkajs.CompressionTypes.ZSTD] = () => ({
-  compress: (encoder: { buffer: Buffer }) => compressor.compress(encoder.buffer),
-  decompress: (bytes: Buffer) => decompressor.decompress(bytes),
-});
 
 // kafkajs 2.2.4 re-arms this timer with a negative delay on every idle connection, 900 times a second.
 const { prototype: requestQueue } = createRequire(import.meta.url)('kafkajs/src/network/requestQueue/index.js');

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { EachBatchPayload, Kafka, KafkaMessage } from 'kafkajs';
 import type { Logger } from 'pino';
-import { FORMAT_HEADER } from './client.ts';
+import { FORMAT_HEADER } from './codec.ts';
 import type { KafkaSettings } from './settings.ts';
 
 const HEARTBEAT_MS = 1000;

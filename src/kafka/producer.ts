@@ -1,11 +1,11 @@
 import kafkajs, { type Kafka, type Message } from 'kafkajs';
-import { groupBy } from '../collections/group-by.ts';
+import { addTo } from '../collections/group-by.ts';
 import { GroupWriter } from '../ingest/group-writer.ts';
-import { encodeRequest } from '../otlp/envelope.ts';
+import { borrowRequest } from '../otlp/envelope.ts';
 import type { Limits } from '../otlp/limits.ts';
 import { type AcceptedSpan, HEADER_SHARE } from '../receiver/accept.ts';
 import type { SpanSink } from '../receiver/intake.ts';
-import { FORMAT_HEADER } from './client.ts';
+import { packRecord } from './codec.ts';
 import type { Topic } from './topic.ts';
 
 const METADATA_AGE_MS = 10_000;
@@ -55,17 +55,18 @@ export async function openProducer(kafka: Kafka, topic: Topic, name: string, lim
   }
 
   async function write(requests: (readonly AcceptedSpan[])[]): Promise<void> {
-    const queues = [...groupBy(requests.flat(), (span) => span.route % partitions)].map(([partition, spans]) => ({
+    const byPartition = new Map<number, AcceptedSpan[]>();
+    for (const spans of requests) for (const span of spans) addTo(byPartition, span.route % partitions, span);
+    const queues = [...byPartition].map(([partition, spans]) => ({
       partition,
       records: inRecords(spans, Math.min(RECORD_BYTES, limits.spanBytes)),
     }));
     // What one call sends to a partition is one batch, which the broker limits, so it is one record.
     for (let round = 0; queues.some(({ records }) => round < records.length); round++) {
-      const headers = { [FORMAT_HEADER.name]: FORMAT_HEADER.value };
       await sendAll(
         queues.flatMap(({ partition, records }) => {
           const spans = records[round];
-          return spans ? { partition, headers, value: encodeRequest(spans) } : [];
+          return spans ? { partition, value: packRecord(borrowRequest(spans)) } : [];
         }),
       );
     }

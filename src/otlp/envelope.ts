@@ -64,7 +64,12 @@ function readHeader<Value>(reader: ByteReader, end: number, childTag: number, ca
 }
 
 /** The spans as one `ExportTraceServiceRequest`, with each resource and scope written once. */
-export function encodeRequest(spans: readonly EncodedSpan[]): Buffer {
+export const encodeRequest = (spans: readonly EncodedSpan[]): Buffer => Buffer.from(borrowRequest(spans));
+
+const writer = new ByteWriter();
+
+/** The same in a buffer that the next call uses again, which spares the collector on the hot path. */
+export function borrowRequest(spans: readonly EncodedSpan[]): Buffer {
   const resources = [...groupBy(spans, (span) => span.resource)].map(([resource, ofResource]) => {
     const scopes = [...groupBy(ofResource, (span) => span.scope)].map(([scope, ofScope]) => ({
       scope,
@@ -73,11 +78,11 @@ export function encodeRequest(spans: readonly EncodedSpan[]): Buffer {
     }));
     return { resource, scopes, size: scopes.reduce((size, scope) => size + fieldSize(scope.size), resource.length) };
   });
-  const writer = new ByteWriter(resources.reduce((size, resource) => size + fieldSize(resource.size), 8));
+  writer.length = 0;
   for (const { resource, scopes, size } of resources) {
-    openField(writer, REQUEST.resourceSpans, size, resource);
+    openField(REQUEST.resourceSpans, size, resource);
     for (const { scope, ofScope, size } of scopes) {
-      openField(writer, RESOURCE_SPANS.scopeSpans, size, scope);
+      openField(RESOURCE_SPANS.scopeSpans, size, scope);
       for (const span of ofScope) {
         writer.byte(SCOPE_SPANS.spans);
         writer.content(span.bytes, span.start, span.end);
@@ -87,7 +92,7 @@ export function encodeRequest(spans: readonly EncodedSpan[]): Buffer {
   return writer.written();
 }
 
-function openField(writer: ByteWriter, tag: number, size: number, firstFields: Buffer): void {
+function openField(tag: number, size: number, firstFields: Buffer): void {
   writer.byte(tag);
   writer.varint(size);
   writer.append(firstFields);

@@ -20,7 +20,8 @@ export interface ClosingOrder {
 export type ClosingReport = { sessions: number } | { failure: string };
 
 const { connection, settings }: ClosingData = workerData;
-const db = new Database(connection);
+// Nobody waits for these queries, and one thread does them in the least CPU time.
+const db = new Database({ ...connection, settings: { ...connection.settings, max_threads: 1 } });
 const closer = createCloser(db, settings, createLog(settings.logLevel));
 
 async function carryOut({ horizons, refresh }: ClosingOrder): Promise<ClosingReport> {

@@ -1,6 +1,6 @@
 import type { Database } from '../clickhouse/database.ts';
 import type { SpanWriter } from '../ingest/span-writer.ts';
-import { encodeRequest } from '../otlp/envelope.ts';
+import { borrowRequest } from '../otlp/envelope.ts';
 import type { SpanSink } from '../receiver/intake.ts';
 import { Lane } from '../sessions/lanes.ts';
 import { sweptUntil } from '../sessions/progress.ts';
@@ -42,6 +42,6 @@ export async function startDirectStoring(
   return {
     writer,
     clocks: async () => new Map([[Lane.direct, Date.now()]]),
-    sink: (spans) => writer.addRequest(encodeRequest(spans), Lane.direct, Date.now()),
+    sink: (spans) => writer.addRequest(borrowRequest(spans), Lane.direct, Date.now()),
   };
 }

@@ -3,7 +3,7 @@ import { duration, section } from '../config/values.ts';
 
 export const sessionSettings = section({
   idle: duration('30m').describe('A session closes when nothing but timer events has arrived for it for this long.'),
-  sweepInterval: duration('30s').describe(
+  sweepInterval: duration('40s').describe(
     'How often idle sessions are looked for; never more than half the idle time.',
   ),
   refreshInterval: duration('2m').describe(

@@ -5,7 +5,7 @@ import { TOPIC } from '../../benchmarks/harness/spanfold.ts';
 import type { Topics } from '../../benchmarks/harness/topics.ts';
 import { encodeRequest } from '../../benchmarks/traffic/stream.ts';
 import { Recorder } from '../../src/demo/tracing/recorder.ts';
-import { FORMAT_HEADER } from '../../src/kafka/client.ts';
+import { FORMAT_HEADER } from '../../src/kafka/codec.ts';
 import type { Fault } from './rig.ts';
 
 /** Records that no receiver wrote. Were the span in them stored, the comparison would find a row too many. */

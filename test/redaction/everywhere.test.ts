@@ -1,6 +1,7 @@
 import { pino } from 'pino';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createKafka } from '../../src/kafka/client.ts';
+import '../../src/kafka/codec.ts';
 import { kafkaSettings } from '../../src/kafka/settings.ts';
 import { startTarget } from '../forwarding/targets.ts';
 import { kafkaUnavailableReason, startKafka } from '../support/kafka.ts';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import kafkajs from 'kafkajs';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import '../../src/kafka/client.ts';
+import '../../src/kafka/codec.ts';
 import { decode } from '../otlp/reference.ts';
 import { kafkaUnavailableReason, startKafka } from '../support/kafka.ts';
 import { agentTurn, request, span } from '../support/requests.ts';

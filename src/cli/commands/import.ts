@@ -2,7 +2,7 @@ import { createReadStream, statSync } from 'node:fs';
 import { MalformedInput } from '../../bytes/byte-reader.ts';
 import type { Settings } from '../../config/settings.ts';
 import { type FileEntry, readOtlpFile } from '../../files/otlp-file.ts';
-import { encodeRequest } from '../../otlp/envelope.ts';
+import { borrowRequest } from '../../otlp/envelope.ts';
 import { acceptFor } from '../../service/assemble.ts';
 import { Lane } from '../../sessions/lanes.ts';
 import { storeAndClose } from '../batch.ts';
@@ -65,7 +65,7 @@ export async function importSources(settings: Settings, sources: readonly Source
             const accepted = read(name, entry);
             if (accepted.length > 0)
               await put(accepted.length, (writer) =>
-                writer.addRequest(encodeRequest(accepted), Lane.imported, Date.now()),
+                writer.addRequest(borrowRequest(accepted), Lane.imported, Date.now()),
               );
           }
         }

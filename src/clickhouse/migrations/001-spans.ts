@@ -84,7 +84,7 @@ export const spans: Migration = {
     SELECT
       if(abs(intDiv(bucket, 96) - toInt64(intDiv(at, 86400000))) <= 1, intDiv(bucket, 96), 0) AS day,
       unhex(trace_id) AS trace, claim, bucket, max(source.rank) AS rank, max(source.notable) AS notable, lane,
-      max(source.at) AS at, toUnixTimestamp64Milli(now64()) AS written, max(source.expires) AS expires
+      max(source.at) AS at, greatest(toUInt64(toUnixTimestamp64Milli(now64())), at) AS written, max(source.expires) AS expires
     FROM span_rows AS source WHERE NOT superseded GROUP BY lane, bucket, claim, trace_id`,
 
     `CREATE TABLE IF NOT EXISTS arrivals (
@@ -110,7 +110,7 @@ export const spans: Migration = {
       lane, max(source.at) AS at, claim, bucket, if(rank = 3, '', unhex(trace_id)) AS trace, rank,
       max(source.notable) AS notable, min(source.activity) AS activity, count() AS spans,
       if(activity = 1, groupArrayIf((xxHash32(name), toUnixTimestamp64Milli(start_time)), source.activity = 1), []) AS events,
-      toUnixTimestamp64Milli(now64()) AS written, max(source.expires) AS expires
+      greatest(toUInt64(toUnixTimestamp64Milli(now64())), at) AS written, max(source.expires) AS expires
     FROM span_rows AS source WHERE NOT superseded GROUP BY lane, bucket, claim, rank, trace`,
 
     `CREATE TABLE IF NOT EXISTS lane_progress (
