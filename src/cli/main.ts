@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { loadSettings } from '../config/load.ts';
 import type { Settings } from '../config/settings.ts';
+import { FILTERS } from '../reading/filters.ts';
 import { ROLES, type Role } from '../service/roles.ts';
 
 const { version, description } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
@@ -69,6 +70,50 @@ program
   .option('--from <day>', 'the first day of span time, as YYYY-MM-DD in UTC', parseDay)
   .option('--to <day>', 'the last day', parseDay)
   .action(async (days) => (await import('./commands/reprocess.ts')).reprocess(settings(), days));
+
+program
+  .command('forget')
+  .description("remove a person's data from every table")
+  .requiredOption('--user <id>', 'the user id as the app sent it')
+  .action(async ({ user }) => (await import('./commands/forget.ts')).forget(settings(), user));
+
+program
+  .command('show')
+  .description('print a session, task, run, error group or trace as compact text')
+  .argument('<id>')
+  .argument('[step]', "one step in full, such as S3, S9.1 or A2:S3; in a trace, a span's id")
+  .action(async (id, step) => (await import('./commands/show.ts')).show(settings(), id, step));
+
+program
+  .command('why')
+  .description("print how a run differs from its agent's completed runs, or from one other run")
+  .argument('<run-id>')
+  .argument('[other-run-id]')
+  .action(async (id, otherId) => (await import('./commands/why.ts')).why(settings(), id, otherId));
+
+const exportCommand = program
+  .command('export')
+  .description('print runs as JSON Lines, one run a line')
+  .addOption(
+    new Option('--format <format>', "ATIF v1.7, or OpenAI's chat messages").choices(['atif', 'chat']).default('atif'),
+  )
+  .option('--limit <count>', 'at most this many runs')
+  .action(async (options) => (await import('./commands/export.ts')).exportRuns(settings(), options));
+for (const [name, { description: meaning = '' }] of Object.entries(FILTERS.runs.shape))
+  exportCommand.option(
+    `--${name.replaceAll('_', '-')} <value>`,
+    meaning.replace(/^./, (first) => first.toLowerCase()),
+  );
+
+program
+  .command('mcp')
+  .description('serve MCP on standard input and output')
+  .action(async () => (await import('./commands/mcp.ts')).mcp(settings()));
+
+program
+  .command('credentials')
+  .description("print the embedded ClickHouse's ports and read-only login, for Grafana and other SQL clients")
+  .action(async () => (await import('./commands/credentials.ts')).credentials(settings()));
 
 // A reader that has seen enough, such as `head`, is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));

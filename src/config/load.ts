@@ -74,8 +74,7 @@ function fromYaml(value: unknown, name: string, path: string): Given[] {
 
 function fromEnvironment(environment: NodeJS.ProcessEnv): Given[] {
   return Object.entries(environment).flatMap(([variable, value]) => {
-    if (!variable.startsWith('SPANFOLD_') || !value || SERVICE_LINK.test(variable))
-      return [];
+    if (!variable.startsWith('SPANFOLD_') || !value || SERVICE_LINK.test(variable)) return [];
     const key = BY_VARIABLE.get(variable);
     if (!key && value.startsWith('tcp://')) return [];
     if (!key) throw new Error(`${variable} is no setting; the nearest is ${nearest(variable).variable}`);

@@ -9,10 +9,11 @@ import { attributeSettings } from '../dialects/settings.ts';
 import { forwardingSettings } from '../forwarding/settings.ts';
 import { kafkaSettings } from '../kafka/settings.ts';
 import { languageModelSettings } from '../language-model/settings.ts';
+import { mcpSettings } from '../mcp/settings.ts';
 import { limitSettings } from '../otlp/limits.ts';
 import { redactionSettings } from '../redaction/settings.ts';
 import { sessionSettings } from '../sessions/settings.ts';
-import { duration, section } from './values.ts';
+import { count, duration, section } from './values.ts';
 
 export const settingsSchema = z.object({
   dataDir: z
@@ -26,6 +27,9 @@ export const settingsSchema = z.object({
     .enum(['debug', 'info', 'warn', 'error', 'silent'])
     .default('info')
     .describe('The least severe level to log.'),
+  workers: count(1).describe(
+    'How many processes share the receiver and processor roles. Set it to the number of cores to use.',
+  ),
   grpc: section({ listen: listenAddress('127.0.0.1:4317').describe('Where OTLP over gRPC is received.') }),
   http: section({ listen: listenAddress('127.0.0.1:4318').describe('Where OTLP over HTTP is received.') }),
   web: section({
@@ -38,6 +42,7 @@ export const settingsSchema = z.object({
   kafka: kafkaSettings,
   clickhouse: clickhouseSettings,
   query: querySettings,
+  mcp: mcpSettings,
   limits: limitSettings,
   redaction: redactionSettings,
   forwarding: forwardingSettings,

@@ -22,7 +22,10 @@ export class Forgotten {
 
   covers({ traceId, facts, startMs }: Span): boolean {
     if (this.latest === 0) return false;
-    return this.traces.has(traceId) || (!!facts.user && startMs <= this.latest && startMs <= (this.users.get(userMark(facts.user)) ?? -1));
+    return (
+      this.traces.has(traceId) ||
+      (!!facts.user && startMs <= this.latest && startMs <= (this.users.get(userMark(facts.user)) ?? -1))
+    );
   }
 
   async refresh(): Promise<void> {

@@ -8,6 +8,8 @@ import type { ClosingData, ClosingOrder, ClosingReport } from './closing-thread.
 import type { Context } from './context.ts';
 import { causeOf } from './log.ts';
 
+/** Room for a whole batch of spans, so that they are dropped before the collector has to move them. */
+const YOUNG_HEAP_MB = 96;
 const THREAD = new URL('../../dist/service/closing-thread.js', import.meta.url);
 
 /** For each lane that this process owns, the time up to which it has read that lane. */
@@ -28,7 +30,10 @@ export function startClosing(
   let nextRefresh = 0;
 
   async function order(message: ClosingOrder): Promise<ClosingReport> {
-    thread ??= new Worker(THREAD, { workerData: { connection: store.connection, settings } satisfies ClosingData })
+    thread ??= new Worker(THREAD, {
+      workerData: { connection: store.connection, settings } satisfies ClosingData,
+      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
+    })
       // A failure during a wave is reported by `once` below, and the next wave starts a new thread.
       .on('error', () => {
         thread = undefined;

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Counter, Gauge, Registry } from 'prom-client';
+import { AggregatorRegistry, Counter, Gauge, Registry } from 'prom-client';
 
 const MEASURE_TIMEOUT_MS = 2000;
 
+export type MetricValues = object[];
 export type Metrics = ReturnType<typeof createMetrics>;
 
 export function createMetrics() {
@@ -10,16 +11,33 @@ export function createMetrics() {
   const counter = (name: string, help: string, ...labelNames: string[]) =>
     new Counter({ name: `spanfold_${name}_total`, help, labelNames, registers: [registry] });
   const gauge = (name: string, help: string, ...labelNames: string[]) =>
-    new Gauge({ name: `spanfold_${name}`, help, labelNames, registers: [registry] });
+    new Gauge({
+      name: `spanfold_${name}`,
+      help,
+      labelNames,
+      registers: [registry],
+      aggregator: name.endsWith('_seconds') ? 'max' : 'sum',
+    });
   const measures = new Map<Gauge, () => number | Promise<number>>();
+  const sources: (() => Promise<MetricValues[]>)[] = [];
+
+  async function measure(): Promise<void> {
+    const measured = Promise.allSettled([...measures].map(async ([target, read]) => target.set(await read())));
+    await Promise.race([measured, sleep(MEASURE_TIMEOUT_MS, undefined, { ref: false })]);
+  }
+  const values = (): Promise<MetricValues> => measure().then(() => registry.getMetricsAsJSON());
+
   return {
     registry,
     /** Sets the gauge at each scrape. If that fails or is slow, it keeps its last value. */
-    collectWith: (target: Gauge, measure: () => number | Promise<number>) => void measures.set(target, measure),
+    collectWith: (target: Gauge, read: () => number | Promise<number>) => void measures.set(target, read),
+    /** Adds other processes' values to each scrape. */
+    include: (source: () => Promise<MetricValues[]>) => void sources.push(source),
+    values,
     async scrape(): Promise<string> {
-      const measured = Promise.allSettled([...measures].map(async ([target, measure]) => target.set(await measure())));
-      await Promise.race([measured, sleep(MEASURE_TIMEOUT_MS, undefined, { ref: false })]);
-      return registry.metrics();
+      if (sources.length === 0) return measure().then(() => registry.metrics());
+      const others = await Promise.all(sources.map((source) => source()));
+      return AggregatorRegistry.aggregate([await values(), ...others.flat()]).metrics();
     },
     spansAccepted: counter('spans_accepted', 'Spans acknowledged to their senders.'),
     spansRefused: counter('spans_refused', 'Spans left out of a request that was otherwise accepted.'),

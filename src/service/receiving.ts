@@ -5,11 +5,16 @@ import { createIntake, type SpanSink } from '../receiver/intake.ts';
 import { acceptFor } from './assemble.ts';
 import type { Context } from './context.ts';
 
+export interface OtlpUrls {
+  grpc: string;
+  http: string;
+}
+
 export const urlOf = ({ tls, address }: ListenerOptions, port: number): string =>
   `http${tls ? 's' : ''}://${address.authority}:${port}`;
 
 /** Checks the receiver's settings at once, and returns what starts it when there is somewhere to store spans. */
-export function prepareReceiver(context: Context): (sink: SpanSink) => Promise<{ grpc: string; http: string }> {
+export function prepareReceiver(context: Context): (sink: SpanSink) => Promise<OtlpUrls> {
   const { settings, metrics, log } = context;
   const { requestBytes, pendingBytes } = settings.limits;
   const grpcOptions = listenerOptions('ingest', settings.grpc.listen, settings);

@@ -5,24 +5,17 @@ import { collectDefaultMetrics } from 'prom-client';
 import { listenerOptions, listenHttp } from '../access/listener.ts';
 import { openStore, type Store } from '../clickhouse/store.ts';
 import type { Settings } from '../config/settings.ts';
-import { startKafkaForwarding } from '../forwarding/from-kafka.ts';
-import { withForwarding } from '../forwarding/from-memory.ts';
-import { createKafka } from '../kafka/client.ts';
-import { largestRecord, openProducer } from '../kafka/producer.ts';
-import { openTopic } from '../kafka/topic.ts';
-import type { SpanSink } from '../receiver/intake.ts';
-import { startClosing } from './closing.ts';
 import { type Context, whenReachable } from './context.ts';
-import { startDirectStoring } from './direct-storing.ts';
-import { startKafkaStoring } from './kafka-storing.ts';
 import { createMetrics } from './metrics.ts';
-import { prepareReceiver, urlOf } from './receiving.ts';
+import { startPipeline } from './pipeline.ts';
+import { type OtlpUrls, prepareReceiver, urlOf } from './receiving.ts';
 import type { Role } from './roles.ts';
-import { type Checks, statusApp } from './status.ts';
+import { type Checks, problemsOf, statusApp } from './status.ts';
+import { divideRoles, isWorker, serveAsWorker, startWorkers } from './workers.ts';
 
 export interface Service {
   /** Where it listens. */
-  urls: { grpc?: string; http?: string; web: string };
+  urls: Partial<OtlpUrls> & { web?: string };
   stop(): Promise<void>;
 }
 
@@ -43,26 +36,25 @@ export async function startService(
     readyWhen: (name, check) => checks.set(name, check),
   };
   collectDefaultMetrics({ register: context.metrics.registry, eventLoopMonitoringPrecision: 200 });
-  const startReceiver = roles.includes('receiver') ? prepareReceiver(context) : undefined;
+  const { here, inWorkers } = divideRoles(roles, settings);
+  const startReceiver = here.includes('receiver') ? prepareReceiver(context) : undefined;
 
   let pages: Hono | undefined;
-  const webOptions = listenerOptions(roles.includes('web') ? 'read' : 'status', settings.web.listen, settings);
-  const web = await listenHttp(
-    getRequestListener(statusApp(context.metrics, checks, webOptions.guard, () => pages).fetch),
-    webOptions,
-  );
-
-  const usesKafka = settings.kafka.brokers.length > 0;
-  const store =
-    usesKafka && roles.every((role) => role === 'receiver') ? undefined : await startStore(context, onFatal);
-  const sink = await (usesKafka
-    ? startWithKafka(context, roles, store)
-    : startWithoutKafka(context, roles, store as Store));
-  const otlp = await startReceiver?.(sink as SpanSink);
+  const web = isWorker ? undefined : await listenWeb(context, roles, checks, () => pages);
+  const needsStore = settings.kafka.brokers.length === 0 || here.some((role) => role !== 'receiver');
+  const store = needsStore ? await startStore(context, onFatal) : undefined;
+  const sink = await startPipeline(context, here, store);
+  const otlp = inWorkers.length > 0 ? await startWorkers(context, onFatal) : sink && (await startReceiver?.(sink));
+  if (store && web && roles.includes('web')) {
+    const { webApp } = await import('../web/app.ts');
+    pages = await webApp(store, settings, log, otlp?.http);
+  }
   checks.delete('service');
+  if (isWorker)
+    serveAsWorker(otlp, async () => ({ problems: await problemsOf(checks), metrics: await context.metrics.values() }));
 
   return {
-    urls: { ...otlp, web: urlOf(webOptions, web.port) },
+    urls: { ...otlp, ...(web && { web }) },
     async stop() {
       checks.set('service', () => Promise.reject(new Error('stopping')));
       for (const stop of stops.toReversed()) await stop();
@@ -77,35 +69,16 @@ async function startStore(context: Context, onLost: (error: Error) => void): Pro
   return store;
 }
 
-async function startWithoutKafka(context: Context, roles: readonly Role[], store: Store): Promise<SpanSink> {
-  const { writer, clocks, sink } = await startDirectStoring(context, store.db);
-  if (roles.includes('processor')) context.onStop(startClosing(context, store, writer, clocks));
-  return withForwarding(context, sink);
-}
-
-async function startWithKafka(
-  context: Context,
+async function listenWeb(
+  { settings, metrics }: Context,
   roles: readonly Role[],
-  store: Store | undefined,
-): Promise<SpanSink | undefined> {
-  if (roles.every((role) => role === 'web')) return undefined;
-  const { settings, log } = context;
-  const kafka = createKafka(settings.kafka, log);
-  const topic = await whenReachable('Kafka', log, () =>
-    openTopic(kafka, settings.kafka, largestRecord(settings.limits)),
+  checks: Checks,
+  pages: () => Hono | undefined,
+): Promise<string> {
+  const options = listenerOptions(roles.includes('web') ? 'read' : 'status', settings.web.listen, settings);
+  const { port } = await listenHttp(
+    getRequestListener(statusApp(metrics, checks, options.guard, pages).fetch),
+    options,
   );
-  context.onStop(topic.close);
-  context.readyWhen('Kafka', topic.partitionCount);
-
-  if (store && roles.includes('processor')) {
-    startKafkaForwarding(context, kafka);
-    const { writer, clocks } = await startKafkaStoring(context, store.db, kafka, topic);
-    context.onStop(startClosing(context, store, writer, clocks));
-  }
-  if (!roles.includes('receiver')) return undefined;
-  const producer = await whenReachable('Kafka', log, () =>
-    openProducer(kafka, topic, settings.kafka.topic, settings.limits),
-  );
-  context.onStop(producer.close);
-  return producer.send;
+  return urlOf(options, port);
 }

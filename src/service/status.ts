@@ -17,7 +17,7 @@ export function statusApp(metrics: Metrics, checks: Checks, guard: Guard, readin
     })
     .get('/healthz', (c) => c.text('ok\n'))
     .get('/readyz', async (c) => {
-      const problems = (await Promise.all([...checks].map(problemOf))).join('');
+      const problems = await problemsOf(checks);
       return problems ? c.text(problems, 503) : c.text('ready\n');
     })
     .get('/metrics', async (c) => c.text(await metrics.scrape(), 200, { 'content-type': metrics.registry.contentType }))
@@ -26,6 +26,11 @@ export function statusApp(metrics: Metrics, checks: Checks, guard: Guard, readin
       const challenge = { 'www-authenticate': 'Basic realm="spanfold"' };
       return c.text('give one of the keys in SPANFOLD_READ_KEYS, as a bearer key or as the password\n', 401, challenge);
     });
+}
+
+/** A line for each check that fails. */
+export async function problemsOf(checks: Checks): Promise<string> {
+  return (await Promise.all([...checks].map(problemOf))).join('');
 }
 
 async function problemOf([name, check]: [string, () => unknown]): Promise<string> {

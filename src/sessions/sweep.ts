@@ -9,7 +9,7 @@ import type { Change } from './subject.ts';
 import { precedesSweep } from './trace-claims.ts';
 
 /** About this many spans are in memory at once, unless one session has more. */
-const BATCH_SPANS = 50_000;
+const BATCH_SPANS = 15_000;
 
 type Owned = Map<number, DueArrival[]>;
 

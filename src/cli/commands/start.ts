@@ -2,6 +2,7 @@ import type { Settings } from '../../config/settings.ts';
 import { causeOf, createLog } from '../../service/log.ts';
 import type { Role } from '../../service/roles.ts';
 import { type Service, startService } from '../../service/service.ts';
+import { isWorker } from '../../service/workers.ts';
 
 /** Under the 10 seconds that container runtimes allow. What is unfinished then was never acknowledged or committed. */
 const STOP_DEADLINE_MS = 9000;
@@ -27,6 +28,7 @@ export async function start(settings: Settings, roles: readonly Role[]): Promise
     log.error({ cause: causeOf(error) }, 'cannot go on');
     process.exit(1);
   });
+  if (isWorker) return;
   log.info({ roles, ...service.urls }, 'ready');
   process.stdout.write(banner(service.urls, roles));
 }

@@ -34,8 +34,8 @@ export const spans: Migration = {
       version UInt32 COMMENT 'Of two rows for one span, the higher is kept' CODEC(ZSTD(1)),
       superseded UInt8 DEFAULT 0 COMMENT 'The span is also stored under another key, which is kept',
       lane Int32,
-      at UInt64 COMMENT 'When it arrived, in milliseconds on the clock of its lane' CODEC(T64, LZ4),
-      expires DateTime('UTC') CODEC(T64, LZ4),
+      at UInt64 COMMENT 'When it arrived, in milliseconds on the clock of its lane' CODEC(ZSTD(1)),
+      expires DateTime('UTC') CODEC(ZSTD(1)),
       rank UInt8 COMMENT 'Which id the claim is: trace, user, chat or session',
       notable UInt8 COMMENT 'Its trace must be closed',
       activity UInt8,
@@ -63,7 +63,9 @@ export const spans: Migration = {
     PRIMARY KEY (bucket, claim)
     ORDER BY (bucket, claim, trace_id, span_id)
     TTL expires
-    SETTINGS ${DURABLE}, ttl_only_drop_parts = 1, index_granularity = 2048, min_bytes_for_wide_part = 1073741824`,
+    SETTINGS ${DURABLE}, ttl_only_drop_parts = 1, index_granularity = 512, min_bytes_for_wide_part = 1073741824,
+      -- A merge costs as much as the insert did, so each takes in many parts.
+      merge_selector_base = 16`,
 
     `CREATE TABLE IF NOT EXISTS trace_claims (
       day UInt32 COMMENT 'The day of the spans, or 0 when they arrived more than a day from it',
