@@ -62,7 +62,7 @@ function draw(canvas) {
         },
       },
       plugins: {
-        legend: { display: series.length > 1, position: 'bottom', labels: { boxWidth: 9, boxHeight: 9 } },
+        legend: { position: 'bottom', labels: { boxWidth: 9, boxHeight: 9 } },
         tooltip: {
           filter: ({ raw }) => raw !== 0,
           callbacks: { label: ({ dataset, raw }) => ` ${dataset.label}: ${format(Number(raw))}` },

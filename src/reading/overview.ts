@@ -1,7 +1,9 @@
 import type { TaskRow } from '../analysis/rows.ts';
+import { RESULTS } from '../analysis/runs/ending.ts';
 import { bucketOf } from '../sessions/claim.ts';
 import { boundsOf, ORIGIN, startsIn, where } from './conditions.ts';
 import type { Filters } from './filters.ts';
+import { RUNS, TASKS } from './nested-rows.ts';
 import { slotOf, slotsOfPeriod, type TimeSlots } from './overview-slots.ts';
 import type { Source } from './source.ts';
 
@@ -16,12 +18,12 @@ export interface OutcomeCount {
 }
 
 export interface RunCounts {
-  runs: number;
-  /** A result with no runs is absent. */
+  run_count: number;
   results: Record<string, number>;
   step_limit: number;
   /** Of the runs that have a price. */
-  cost_usd: number | null;
+  cost: number | null;
+  unpriced_runs: number;
 }
 
 /** The stretches of sessions that started in one slot. */
@@ -46,29 +48,25 @@ export interface Overview {
 
 /** No fewer than a chart has slots, since one limit bounds both. */
 const MAX_GROUPS = 50;
-const START_MS = 'toUnixTimestamp64Milli(start_time)';
+const RESULT_COUNTS = `map(${[...new Set(Object.values(RESULTS))].map((result) => `'${result}', countIf(result = '${result}')`).join()})`;
 
 export async function readOverview(source: Source, scope: Scope): Promise<Overview> {
   const { db, settings } = source;
   const slots = await slotsOfPeriod(source, scope);
-  const { sql, parameters } = where(scope, ORIGIN, startsIn(scope, settings.stretches.maxDuration));
+  const { sql, parameters } = where(scope, ORIGIN, startsIn(scope, settings.stretches.maxDuration, String));
   const [outcomes, runs, { sessions, totals }] = await Promise.all([
     db.rows<OutcomeCount>(
-      `SELECT ${slotOf(START_MS, slots)} AS slot, kind, outcome, count() AS tasks FROM task_rows WHERE ${sql} GROUP BY ALL`,
+      `SELECT ${slotOf('start_time', slots)} AS slot, kind, outcome, count() AS tasks ${TASKS.from} AND ${sql} GROUP BY ALL`,
       parameters,
     ),
     db.rows<RunCounts & { slot: number; agent: string; by_agent: number }>(
       `SELECT
-        grouping(slot) AS by_agent, slot, agent, sum(counted) AS runs, sumMap(map(toString(result), counted)) AS results,
-        sum(stopped) AS step_limit, sum(cost) AS cost_usd
-      FROM (
-        SELECT
-          ${slotOf(START_MS, slots)} AS slot, agent, result,
-          count() AS counted, countIf(reason = 'max_turns') AS stopped, sum(cost_usd) AS cost
-        FROM agent_runs WHERE ${sql} GROUP BY slot, agent, result
-      )
+        grouping(slot) AS by_agent, ${slotOf('start_time', slots)} AS slot, agent, count() AS run_count,
+        ${RESULT_COUNTS} AS results, countIf(reason = 'max_turns') AS step_limit,
+        sum(cost_usd) AS cost, countIf(cost_usd IS NULL AND ai_calls > 0) AS unpriced_runs
+      ${RUNS.from} AND ${sql}
       GROUP BY GROUPING SETS ((slot), (agent))
-      ORDER BY step_limit DESC, results['failed'] DESC, runs DESC, agent LIMIT ${MAX_GROUPS} BY by_agent`,
+      ORDER BY step_limit DESC, results['failed'] DESC, run_count DESC, agent LIMIT ${MAX_GROUPS} BY by_agent`,
       parameters,
     ),
     readTotals(source, scope, slots),

@@ -60,7 +60,9 @@ describe.skipIf(lacksBrowser())('the pages on the demo data', () => {
   });
 
   test("link each of the overview's counts to a list of that many rows", async () => {
-    await page.goto('/?from=14d&environment=production');
+    // A time ago would move between the two pages.
+    const from = new Date(Date.now() - 14 * 86_400_000).toISOString();
+    await page.goto(`/?from=${from}&environment=production`);
     const links = await page
       .locator('.figures a strong, [aria-label="Task outcomes"] .number a, [aria-label="Run results"] .number a')
       .evaluateAll((found) => found.map((element) => [element.textContent, element.closest('a').href]));

@@ -35,7 +35,7 @@ describe.skipIf(lacksBrowser())('a first visit', () => {
     expect(await column(open, 'Session')).toEqual(['session']);
     expect(await column(open, 'Spans')).toEqual(['6']);
     expect(await column(open, 'Closes')).toEqual(['in 20 minutes']);
-    expect(await column(panel(page, 'Latest spans'), 'Span')).toContain('root');
+    expect(await column(panel(page, 'Latest spans'), 'Span')).toContain('calling tool_error');
 
     await spanfold.run('flush');
     await page.getByText('this is the last week with data').waitFor();

@@ -76,11 +76,11 @@ function OpenSessions({ arrivals: { open, lastHour } }: { arrivals: Arrivals }) 
                 style: 'wide',
                 cell: (row) => <a href={traceHref(row.trace_id)}>{row.session_id}</a>,
               },
-              countColumn('Spans', 'spans'),
-              textColumn('Last span', (row) => ago(row.last_arrival)),
               textColumn('Closes', (row) =>
                 row.closes > Date.now() ? `in ${inWords(row.closes - Date.now())}` : 'shortly',
               ),
+              countColumn('Spans', 'spans'),
+              textColumn('Last span', (row) => ago(row.last_arrival)),
             ]}
           />
           <footer class="quiet">
@@ -101,8 +101,15 @@ function LatestSpans({ arrivals: { latest } }: { arrivals: Arrivals }) {
         <Table<ArrivedSpan>
           rows={latest}
           columns={[
-            { title: 'Span', style: 'wide', cell: spanLink },
-            { title: 'Error', cell: (row) => <Cause cause={row.error_cause} /> },
+            {
+              title: 'Span',
+              style: 'wide',
+              cell: (row) => (
+                <>
+                  {spanLink(row)} <Cause cause={row.error_cause} />
+                </>
+              ),
+            },
             textColumn('Service', (row) => row.service),
             textColumn('Arrived', (row) => ago(row.arrived)),
           ]}

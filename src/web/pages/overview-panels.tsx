@@ -92,7 +92,7 @@ export function RunsPanel({ overview: { slots, runsBySlot, runsByAgent }, scope 
                 style: 'bar',
                 cell: (row) => <Shares tones={RESULT_TONES} counts={(name) => row.results[name]} />,
               },
-              countColumn('Runs', (row) => row.runs, {}),
+              countColumn('Runs', (row) => row.run_count, {}),
               countColumn('Completed', (row) => row.results.completed, { result: 'completed' }),
               countColumn('Failed', (row) => row.results.failed, { result: 'failed' }),
               {
@@ -100,7 +100,7 @@ export function RunsPanel({ overview: { slots, runsBySlot, runsByAgent }, scope 
                 style: 'number',
                 cell: (row) => (
                   <>
-                    {row.step_limit > 0 && <span class="quiet">{percent(row.step_limit, row.runs)} · </span>}
+                    {row.step_limit > 0 && <span class="quiet">{percent(row.step_limit, row.run_count)} · </span>}
                     <Count value={row.step_limit} href={runs(row, { reason: 'max_turns' })} />
                   </>
                 ),
@@ -109,10 +109,13 @@ export function RunsPanel({ overview: { slots, runsBySlot, runsByAgent }, scope 
                 title: 'Cost',
                 style: 'number',
                 cell: (row) =>
-                  row.cost_usd === null ? (
+                  row.cost === null ? (
                     cost(null)
                   ) : (
-                    <a href={runs(row, { sort: 'cost_usd' })}>{cost(row.cost_usd)}</a>
+                    <a href={runs(row, { sort: 'cost_usd' })}>
+                      {row.unpriced_runs > 0 && 'at least '}
+                      {cost(row.cost)}
+                    </a>
                   ),
               },
             ]}

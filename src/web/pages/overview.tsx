@@ -65,7 +65,7 @@ function Figures({
 }) {
   const tasks = sum(outcomes, (row) => row.tasks);
   const struggled = sum(outcomes, (row) => (row.outcome === 'struggled' ? row.tasks : 0));
-  const runs = sum(runsBySlot, (row) => row.runs);
+  const runs = sum(runsBySlot, (row) => row.run_count);
   const failed = sum(runsBySlot, (row) => row.results.failed);
   const spans = sum(totals, (row) => row.spans);
   const errors = sum(totals, (row) => sum(Object.values(row.causes), Number));

@@ -21,7 +21,7 @@ function doing({ kind, name, state, size }: ShapeStep): string {
 }
 
 /** One sentence on where two runs first differ. */
-export function Parting({ explanation: { comparison } }: { explanation: Explanation }) {
+export function Parting({ explanation: { run, comparison } }: { explanation: Explanation }) {
   if (!comparison) return null;
   const otherRun = (
     <a href={runHref(comparison.run.run_id)}>{comparison.isTypical ? 'a typical good run' : 'the other run'}</a>
@@ -29,7 +29,7 @@ export function Parting({ explanation: { comparison } }: { explanation: Explanat
   if (!comparison.firstDifference) return <p class="notice">It takes the same steps as {otherRun}.</p>;
   const { step, other } = comparison.firstDifference;
   return (
-    <p class="notice parting">
+    <p class={run.result === 'failed' || run.result === 'no_result' ? 'notice parting' : 'notice'}>
       It parts from {otherRun}{' '}
       {step ? (
         <>

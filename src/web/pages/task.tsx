@@ -9,7 +9,7 @@ import { CauseList, Outcome, Result, Time } from '../parts/labels.tsx';
 import { Layout } from '../parts/layout.tsx';
 import { Facts, Panel } from '../parts/panel.tsx';
 import { extentOfStep, Steps } from '../parts/steps.tsx';
-import { paged, Table } from '../parts/table.tsx';
+import { type Column, paged, Table } from '../parts/table.tsx';
 import type { Visit } from '../visit.ts';
 import { timelineColumn } from './trace.tsx';
 
@@ -31,6 +31,19 @@ function evidenceOf({ outcome_evidence }: TaskSummary): string {
 }
 
 const ROLES: Record<TaskSpan['role'], string> = { own: 'own span', action: 'action', tool_call: 'tool call' };
+
+const ROLE_AND_RUN: Column<TaskSpan>[] = [
+  textColumn('Role', (row) => ROLES[row.role]),
+  {
+    title: 'Run',
+    cell: (row) =>
+      row.run_id && (
+        <a href={runHref(row.run_id)}>
+          <code>{shortId(row.run_id)}</code>
+        </a>
+      ),
+  },
+];
 
 export async function taskPage(visit: Visit, id: string) {
   const found = await getTask(visit.source, id);
@@ -83,16 +96,7 @@ export async function taskPage(visit: Visit, id: string) {
             rows={rows}
             columns={[
               { title: 'Span', style: 'name', cell: spanLink },
-              textColumn('Role', (row) => ROLES[row.role]),
-              {
-                title: 'Run',
-                cell: (row) =>
-                  row.run_id && (
-                    <a href={runHref(row.run_id)}>
-                      <code>{shortId(row.run_id)}</code>
-                    </a>
-                  ),
-              },
+              ...(task.kind === 'activity' ? [] : ROLE_AND_RUN),
               SPAN_ERROR,
               timelineColumn(spans),
               DURATION,
