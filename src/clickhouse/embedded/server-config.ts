@@ -7,6 +7,9 @@ export const READER = 'spanfold_reader';
 /** For SQL that comes through us. It has the reader's password, and cannot change settings. */
 export const STRICT_READER = 'spanfold_query';
 
+/** What Grafana's client asks for with its default timeout. */
+const GRAFANA_SECONDS = 65;
+
 export interface EngineAccess {
   httpPort: number;
   nativePort: number;
@@ -16,9 +19,9 @@ export interface EngineAccess {
 
 /** The embedded server's one configuration file, which also holds its users. Every value is a number or our own name. */
 export function serverConfig(fileName: string, access: EngineAccess, readerLimits: Record<string, number>): string {
-  const limits = (render: (limit: number) => string) =>
+  const limits = (render: (limit: number, name: string) => string) =>
     Object.entries(readerLimits)
-      .map(([name, limit]) => `<${name}>${render(limit)}</${name}>`)
+      .map(([name, limit]) => `<${name}>${render(limit, name)}</${name}>`)
       .join('');
   const hashed = (password: string) => `<password_sha256_hex>${hash('sha256', password)}</password_sha256_hex>`;
   const user = (name: string, login: string, profile: string, grant: string) => `
@@ -47,10 +50,10 @@ export function serverConfig(fileName: string, access: EngineAccess, readerLimit
     <boot><max_sessions_for_user>1</max_sessions_for_user></boot>
     <!-- Level 2 lets a client such as Grafana change settings, and the constraints keep it within the limits. -->
     <reader>
-      <readonly>2</readonly>${limits(String)}
-      <constraints>${limits((limit) => `<min>1</min><max>${limit}</max>`)}</constraints>
+      <readonly>2</readonly>${limits((limit) => String(limit))}
+      <constraints>${limits((limit, name) => `<min>1</min><max>${name === 'max_execution_time' ? Math.max(limit, GRAFANA_SECONDS) : limit}</max>`)}</constraints>
     </reader>
-    <strict><readonly>1</readonly>${limits(String)}</strict>
+    <strict><readonly>1</readonly>${limits((limit) => String(limit))}</strict>
   </profiles>
   <users>
     ${user('default', '<password/>', 'boot', 'SYSTEM LISTEN ON *.*')}

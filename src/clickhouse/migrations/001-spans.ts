@@ -63,7 +63,7 @@ export const spans: Migration = {
     PRIMARY KEY (bucket, claim)
     ORDER BY (bucket, claim, trace_id, span_id)
     TTL expires
-    SETTINGS ${DURABLE}, ttl_only_drop_parts = 1, index_granularity = 512, min_bytes_for_wide_part = 1073741824,
+    SETTINGS ${DURABLE}, ttl_only_drop_parts = 1, index_granularity = 2048, min_bytes_for_wide_part = 1073741824,
       -- A merge costs as much as the insert did, so each takes in many parts.
       merge_selector_base = 16`,
 
