@@ -4,12 +4,12 @@ import { type History, listHistory, type Message, type Role, textMessage } from 
 import { parseMessage } from './parse-message.ts';
 
 const LIST_KEYS = ['messages', 'contents', 'input', 'prompt'];
-const COMMON_ROLES: readonly [spelling: string, role: Role][] = [
-  ['user"', 'user'],
-  ['assistant"', 'assistant'],
-  ['tool"', 'tool'],
-  ['system"', 'system'],
-  ['model"', 'assistant'],
+const COMMON_ROLES: readonly { spelling: string; role: Role }[] = [
+  { spelling: 'assistant"', role: 'assistant' },
+  { spelling: 'user"', role: 'user' },
+  { spelling: 'tool"', role: 'tool' },
+  { spelling: 'system"', role: 'system' },
+  { spelling: 'model"', role: 'assistant' },
 ];
 const RESULT_MARK = /"(?:tool_result|tool_use_id|toolResult|functionResponse|function_response|tool_call_response)"/;
 const RESULT_MARK_WITHIN = 100;
@@ -24,7 +24,7 @@ export function jsonHistory(bytes: Buffer): History | undefined {
   const { starts, ends, roles: rolePositions, cut } = scanArray(bytes, open);
   if (starts.length === 0) return cut ? undefined : stringListHistory(bytes.toString());
 
-  const parsed: Message[] = [];
+  const parsed = new Array<Message | undefined>(starts.length);
   const read = (position: number) => {
     parsed[position] ??= parseMessage(parseCutJson(bytes.toString('utf8', starts[position], ends[position])), 'system');
     return parsed[position];
@@ -39,7 +39,7 @@ export function jsonHistory(bytes: Buffer): History | undefined {
 }
 
 function commonRole(bytes: Buffer, at: number): Role | undefined {
-  for (const [spelling, role] of COMMON_ROLES) if (spells(bytes, at, spelling)) return role;
+  for (const { spelling, role } of COMMON_ROLES) if (spells(bytes, at, spelling)) return role;
   return undefined;
 }
 

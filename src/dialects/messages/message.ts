@@ -56,7 +56,13 @@ const ROLES = new Map<string, Role>([
 export const toRole = (name: unknown): Role | undefined =>
   typeof name === 'string' ? (ROLES.get(name) ?? ROLES.get(name.toLowerCase().replace('messagerole.', ''))) : undefined;
 
-export const textMessage = (role: Role, text: string): Message => ({ role, text, calls: [], results: [] });
+export const textMessage = (role: Role, text: string): Message => ({
+  role,
+  text,
+  calls: [],
+  results: [],
+  finish: undefined,
+});
 
 export const listHistory = (messages: readonly Message[]): History => ({
   roles: messages.map((message) => message.role),

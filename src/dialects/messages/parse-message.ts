@@ -37,7 +37,7 @@ export function parseOutput(text: string): Message[] {
   const value = looksLikeJson(text) ? parseCutJson(text) : undefined;
   if (typeof value === 'string') return [textMessage('assistant', value)];
   const list = isObject(value) ? (value.choices ?? value.candidates ?? value.generations ?? value.output) : value;
-  const items = Array.isArray(list) ? list.flat() : [value];
+  const items = !Array.isArray(list) ? [value] : list.some(Array.isArray) ? list.flat() : list;
   const messages = items.map((item) => parseMessage(item, 'assistant'));
   const understood = messages.some((message) => message.text || message.calls.length > 0 || message.finish);
   // Otherwise it is the model's own text, which may be JSON.

@@ -1,9 +1,8 @@
+import type { Dialect } from '../dialect.ts';
 import { jsonHistory } from '../messages/json-history.ts';
 import type { History, Message } from '../messages/message.ts';
 import { parseOutput } from '../messages/parse-message.ts';
 import type { SpanView } from './span-view.ts';
-
-type Hook = 'input' | 'output' | 'toolInput' | 'toolOutput';
 
 /** What emitters write in place of content when its capture is off. */
 const WITHHELD =
@@ -11,35 +10,35 @@ const WITHHELD =
 export const isWithheld = (value: unknown): boolean =>
   typeof value === 'string' && value.length < 64 && WITHHELD.test(value);
 
-function fromDialects<Value>(span: SpanView, hook: Hook): Value | undefined {
+function fromDialects<Value>(span: SpanView, ask: (dialect: Dialect) => Value | undefined): Value | undefined {
   for (const dialect of span.plan.dialects) {
-    const value = dialect[hook]?.(span);
-    if (value !== undefined) return value as Value;
+    const value = ask(dialect);
+    if (value !== undefined) return value;
   }
   return undefined;
 }
 
 export function inputOf(span: SpanView): History | undefined {
-  const history = fromDialects<History>(span, 'input');
+  const history = fromDialects(span, (dialect) => dialect.input?.(span));
   if (history) return history;
   const bytes = span.bytes('input');
   return bytes && jsonHistory(bytes);
 }
 
 export function outputOf(span: SpanView): Message[] | undefined {
-  const messages = fromDialects<Message[]>(span, 'output');
+  const messages = fromDialects(span, (dialect) => dialect.output?.(span));
   if (messages) return messages;
   const text = span.text('output');
   return text === undefined || isWithheld(text) ? undefined : parseOutput(text);
 }
 
 export function toolInputOf(span: SpanView): unknown {
-  const input = fromDialects(span, 'toolInput') ?? span.text('toolInput');
+  const input = fromDialects(span, (dialect) => dialect.toolInput?.(span)) ?? span.text('toolInput');
   return isWithheld(input) ? undefined : input;
 }
 
 export function toolOutputOf(span: SpanView): string | undefined {
-  const output = fromDialects<string>(span, 'toolOutput') ?? span.text('toolOutput');
+  const output = fromDialects(span, (dialect) => dialect.toolOutput?.(span)) ?? span.text('toolOutput');
   return isWithheld(output) ? undefined : output;
 }
 

@@ -4,13 +4,15 @@ import { newInput } from '../messages/new-input.ts';
 import { shorten } from '../shorten.ts';
 import { inputOf, isWithheld, outputOf, writtenText } from './content.ts';
 import { toFinish } from './finish.ts';
-import { NAME_LIMIT, setText } from './set-text.ts';
+import { NAME_LIMIT } from './set-text.ts';
 import type { SpanView } from './span-view.ts';
 import { tokenCounts, toTokens } from './tokens.ts';
 import { toolRequest, toolResult } from './tool-facts.ts';
 
 const MESSAGE_LIMIT = 600;
 const REPLY_LIMIT = 200;
+/** ASCII, because one wider character makes a span's whole JSON much slower to write and to read. */
+const GAP = ' ~ ';
 /** Matching calls to their spans and results is quadratic within one request. */
 const MAX_CALLS_PER_REQUEST = 512;
 
@@ -18,8 +20,10 @@ const MAX_CALLS_PER_REQUEST = 512;
 const ANSWER_TOOL = /^(?:final_(?:result|answer|output)(?:_\w+)?|StructuredOutput|set_model_response)$/;
 
 export function readUsage(span: SpanView, facts: SpanFacts): void {
-  setText(facts, 'model', span.text('model'), NAME_LIMIT);
-  setText(facts, 'provider', span.text('provider'), NAME_LIMIT);
+  const model = span.text('model');
+  if (model) facts.model = shorten(model, NAME_LIMIT);
+  const provider = span.text('provider');
+  if (provider) facts.provider = shorten(provider, NAME_LIMIT);
   const tokens = toTokens(tokenCounts(span));
   if (tokens) facts.tokens = tokens;
   const cost = span.number('cost');
@@ -51,7 +55,10 @@ function addRequests(history: History, results: readonly ToolResult[]): void {
 function readInput(history: History, facts: SpanFacts): void {
   const { user, results, complete, compacted } = newInput(history);
   if (user) {
-    facts.message = { text: isWithheld(user.text) ? '' : shorten(user.text.trim(), MESSAGE_LIMIT), turn: user.turn };
+    facts.message = {
+      text: isWithheld(user.text) ? '' : shorten(user.text.trim(), MESSAGE_LIMIT, GAP),
+      turn: user.turn,
+    };
     if (user.resent) facts.message.resent = true;
   } else if (complete) {
     facts.systemOnly = true;
@@ -64,7 +71,7 @@ function readInput(history: History, facts: SpanFacts): void {
 
 function readOutput(messages: readonly Message[], facts: SpanFacts): void {
   const text = writtenText(messages);
-  if (!isWithheld(text)) setText(facts, 'reply', text, REPLY_LIMIT);
+  if (text && !isWithheld(text)) facts.reply = shorten(text, REPLY_LIMIT, GAP);
   const stated = toFinish(messages.findLast((message) => message.finish)?.finish);
   if (stated && (!facts.finish || stated === 'refusal')) facts.finish = stated;
   if (facts.role !== 'model') return;

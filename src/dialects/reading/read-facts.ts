@@ -2,13 +2,12 @@ import type { SpanFacts, SpanRole } from '../../spans/facts.ts';
 import { raisedFinish } from './finish.ts';
 import { readConversation, readUsage } from './model-facts.ts';
 import type { SpanView } from './span-view.ts';
-import { readIds, readRetrieval, readStated, statedRole } from './stated-facts.ts';
+import { newFacts, readRetrieval, readStated, statedRole } from './stated-facts.ts';
 import { readTool } from './tool-facts.ts';
 
 export function readFacts(span: SpanView): SpanFacts {
   const { dialects } = span.plan;
-  const facts: SpanFacts = { role: roleOf(span) };
-  readIds(span, facts);
+  const facts = newFacts(span, roleOf(span));
   const http = span.number('httpStatus');
   if (http) facts.http = http;
   if (span.plan.statesMore || span.resource.statesMore) readStated(span, facts);

@@ -14,17 +14,16 @@ export function setAgent(facts: SpanFacts, name: string | undefined): void {
   if (name && !facts.agent && !DEFAULT_AGENT_NAME.test(name)) facts.agent = shorten(name, NAME_LIMIT);
 }
 
-export function readIds(span: SpanView, facts: SpanFacts): void {
-  const session = span.text('session');
-  if (session) facts.session = session;
-  const user = span.text('user');
-  if (user) facts.user = user;
+/** A span's role and its ids. */
+export function newFacts(span: SpanView, role: SpanRole): SpanFacts {
+  const facts: SpanFacts = { role, session: span.text('session'), user: span.text('user') };
   const chat = span.text('chat');
   // Some frameworks put the previous response's id here, which changes with every call.
   if (chat && !chat.startsWith('resp_')) facts.chat = chat;
   setText(facts, 'document', span.text('document'), NAME_LIMIT);
   setText(facts, 'surface', span.text('surface'), NAME_LIMIT);
   setAgent(facts, span.text('agent'));
+  return facts;
 }
 
 /** The role that the app's own attributes give a span that no dialect knows. */

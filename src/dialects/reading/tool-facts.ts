@@ -11,6 +11,7 @@ import type { SpanView } from './span-view.ts';
 
 const FAILURE_LIMIT = 200;
 const HANDOFF_TOOL = /^(?:transfer_(?:back_)?to_\w*agent|handoff(?:[ _]to[ _].*)?)$/i;
+const ERROR_KEY_END = Buffer.from('rror"');
 const ERROR_FLAG = /"is_?[eE]rror"\s*:\s*true/;
 const ERROR_TEXT =
   /^(?:\w*(?:Error|Exception)\b[: ]|error:|An error occurred while |Traceback \(most recent|Tool execution failed|Invalid input for tool)|Fix the errors and try again\.$/;
@@ -40,7 +41,7 @@ export function markFailed(span: SpanView, facts: SpanFacts): void {
 function isFlagged(span: SpanView): boolean {
   if (span.attributes.get('gen_ai.tool.status') === 'error') return true;
   const output = span.bytes('toolOutput');
-  if (!output?.includes('rror"')) return false;
+  if (!output?.includes(ERROR_KEY_END)) return false;
   const text = output.toString();
   return ERROR_FLAG.test(text) && hasErrorFlag(decoded(text));
 }
