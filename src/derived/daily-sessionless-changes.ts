@@ -1,7 +1,7 @@
 import type { Database } from '../clickhouse/database.ts';
 import { Lane } from '../sessions/lanes.ts';
 import { VISIBLE_WITHIN_MS } from '../sessions/stretch-rows.ts';
-import { around, dayOfBucket } from './daily-totals.ts';
+import { around, dayOfBucket } from './daily-days.ts';
 
 /** A bucket whose spans of no session may have changed. Times are in milliseconds. */
 interface Candidate {
@@ -42,7 +42,7 @@ function findCandidates(db: Database, { since, version, idleMs }: Changes): Prom
     FROM (SELECT c.1 AS bucket, max(c.2) AS arrived, max(c.3) AS closed FROM (SELECT arrayJoin(changes) AS c) GROUP BY bucket) AS changed
     LEFT JOIN (
       SELECT bucket, version AS counted, notEmpty(operations.calls) AS hasCalls, first_expiry FROM daily_parts
-      WHERE bucket IN (SELECT arrayJoin(changes).1) AND session = 0 ORDER BY version DESC LIMIT 1 BY bucket
+      WHERE bucket IN (SELECT arrayJoin(changes).1) AND slot = bucket ORDER BY version DESC LIMIT 1 BY bucket
     ) AS known USING (bucket)
     WHERE (arrived > 0 OR hasCalls) AND NOT (hasCalls AND first_expiry <= now())
     ORDER BY bucket SETTINGS join_use_nulls = 0`,

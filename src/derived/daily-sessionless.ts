@@ -3,8 +3,9 @@ import { operationName } from '../analysis/errors/index.ts';
 import type { Database } from '../clickhouse/database.ts';
 import { groupBy } from '../collections/group-by.ts';
 import { Rank } from '../sessions/claim.ts';
+import { byColumn } from '../sessions/stretch-rows.ts';
+import { around, BUCKETS_PER_DAY, dayOfBucket } from './daily-days.ts';
 import { type Changes, changedBuckets } from './daily-sessionless-changes.ts';
-import { around, BUCKETS_PER_DAY, dayOfBucket } from './daily-totals.ts';
 
 interface Refresh extends Changes {
   /** How many days before a bucket a stretch that covers it may have started. */
@@ -21,36 +22,32 @@ interface Shape {
 }
 
 interface Count {
-  operation: string;
-  surface: string;
-  service: string;
-  environment: string;
   calls: number;
   traces: number;
 }
 
-const COLUMNS = ['day', 'operation', 'surface', 'cause', 'user', 'calls', 'traces', 'service', 'environment'] as const;
 const NEVER = 2 ** 32 - 1;
 
 /** Names are masked here and not in SQL, so traces are first reduced to the few sets of names that they hold. */
 async function* readShapes(db: Database, buckets: readonly number[], { stretchDays }: Refresh): AsyncGenerator<Shape> {
   const lines = await db.stream(
-    `SELECT bucket, held.1 AS spans, sumForEach(held.2) AS calls, count() AS traces, toUInt32(min(trace_expiry)) AS first_expiry
+    `SELECT
+      bucket, arrayMap(label -> splitByString('\\xFF', label), arraySort(label -> cityHash64(label), arrayDistinct(any(labels)))) AS spans,
+      sumMap(kinds, arrayMap(nth -> toUInt8(nth = 1), arrayEnumerateUniq(ids, kinds))).2 AS calls,
+      count() AS traces, toUInt32(min(expiry)) AS first_expiry
     FROM (
-      SELECT bucket, arraySort(groupArray(((name, surface, service, environment), calls))) AS held, min(expiry) AS trace_expiry
-      FROM (
+      SELECT bucket, labels, arrayMap(label -> cityHash64(label), labels) AS kinds, ids, expiry FROM (
         SELECT
-          bucket, trace_id, name, simpleJSONExtractString(digest, 'surface') AS surface, service, environment,
-          uniqExact(span_id) AS calls, min(expires) AS expiry
+          bucket, groupArray(concatWithSeparator('\\xFF', name, simpleJSONExtractString(digest, 'surface'), service, environment)) AS labels,
+          groupArray(reinterpretAsUInt64(span_id)) AS ids, min(expires) AS expiry
         FROM span_rows
         WHERE bucket IN {buckets:Array(UInt32)} AND rank = ${Rank.trace} AND expires > now()
           AND trace_id NOT IN (SELECT trace_id FROM span_rows WHERE bucket IN {near:Array(UInt32)} AND notable)
           AND trace_id NOT IN (
             SELECT arrayJoin(trace_ids) FROM stretches
             WHERE intDiv(bucket, ${BUCKETS_PER_DAY}) IN {startDays:Array(UInt32)} AND last_bucket >= {first:UInt32})
-        GROUP BY ALL
-      ) GROUP BY bucket, trace_id
-    ) GROUP BY bucket, spans`,
+        GROUP BY bucket, cityHash64(trace_id))
+    ) GROUP BY bucket, arraySum(arrayDistinct(kinds))`,
     'JSONEachRow',
     {
       buckets,
@@ -62,14 +59,19 @@ async function* readShapes(db: Database, buckets: readonly number[], { stretchDa
   for await (const line of createInterface({ input: lines })) yield JSON.parse(line);
 }
 
-function addShape(counts: Map<string, Count>, { spans, calls, traces }: Shape): void {
+function addShape(counts: Map<string, Count>, { bucket, spans, calls, traces }: Shape): void {
   const traceSurface = spans.find(([, surface]) => surface)?.[1] ?? '';
   const counted = new Set<Count>();
   for (const [position, [name, ownSurface, service, environment]] of spans.entries()) {
-    const place = { operation: operationName(name), surface: ownSurface || traceSurface, service, environment };
-    const key = Object.values(place).join('\0');
-    const count = counts.get(key) ?? { ...place, calls: 0, traces: 0 };
-    counts.set(key, count);
+    const place = JSON.stringify([
+      dayOfBucket(bucket),
+      operationName(name),
+      ownSurface || traceSurface,
+      service,
+      environment,
+    ]);
+    const count = counts.get(place) ?? { calls: 0, traces: 0 };
+    counts.set(place, count);
     count.calls += calls[position] ?? 0;
     counted.add(count);
   }
@@ -85,9 +87,8 @@ async function countBuckets(db: Database, buckets: readonly number[], refresh: R
     addShape(part.counts, shape);
   }
   const rows = [...parts].map(([bucket, { expiry, counts }]) => {
-    const all = [...counts.values()].map((count) => ({ ...count, day: dayOfBucket(bucket), cause: '', user: 0 }));
-    const operations = Object.fromEntries(COLUMNS.map((column) => [column, all.map((count) => count[column])]));
-    return { bucket, session: 0, version: refresh.version, first_expiry: expiry, operations };
+    const all = [...counts].map(([place, count]) => ({ place, user: 0, ...count }));
+    return { bucket, slot: bucket, version: refresh.version, first_expiry: expiry, operations: byColumn(all) };
   });
   await db.insert('daily_parts', rows);
 }

@@ -1,85 +1,100 @@
 import type { ErrorSettings } from '../analysis/errors/settings.ts';
 import type { Database } from '../clickhouse/database.ts';
-import { BUCKET_MS, DAY_MS } from '../sessions/claim.ts';
+import { groupBy } from '../collections/group-by.ts';
+import type { Settings } from '../config/settings.ts';
+import { around, BUCKETS_PER_DAY, stretchDays } from './daily-days.ts';
+import { addUpQuery, FROM_NOTHING, replacedSlots } from './daily-sums.ts';
 
-export const BUCKETS_PER_DAY = DAY_MS / BUCKET_MS;
+/** So many days are added up in one query, which bounds its memory after a long import. */
+const DAYS_AT_ONCE = 16;
+/** With so many slots replaced, as by `reprocess`, a day is added up from nothing. */
+const MOST_REPLACED = 200_000;
+const MOST_ROUNDS = 20;
 
-export const dayOfBucket = (bucket: number) => Math.floor(bucket / BUCKETS_PER_DAY);
-
-/** The days, or buckets, from `before` before each of these to `after` after it. */
-export function around(days: readonly number[], before: number, after: number): number[] {
-  const near = days.flatMap((day) => Array.from({ length: before + after + 1 }, (_, step) => day - before + step));
-  return [...new Set(near)].filter((day) => day >= 0);
+interface Ledger {
+  now: number;
+  /** The rows of `daily_parts`, counted by the day on which their stretches start and by when they were copied. */
+  batches: [startDay: number, copied: number, rows: number][];
+  totals: [day: number, version: number, parts: number][];
 }
 
-const asDate = (day: string) => `toDate(0) + ${day}`;
+const LEDGER = `
+  SELECT
+    toUnixTimestamp64Micro(now64(6)) AS now,
+    (SELECT groupArray([day, copied, rows]) FROM (
+      SELECT intDiv(bucket, ${BUCKETS_PER_DAY}) AS day, copied, count() AS rows FROM daily_parts
+      WHERE day IN {startDays:Array(UInt32)} GROUP BY day, copied)) AS batches,
+    (SELECT groupArray([toUInt32(day), version, parts]) FROM daily_totals FINAL WHERE toUInt32(day) IN {days:Array(UInt32)}) AS totals`;
 
-const partsOf = (nested: string) => `
-  daily_parts FINAL ARRAY JOIN ${nested} AS p
-  WHERE intDiv(bucket, ${BUCKETS_PER_DAY}) IN {startDays:Array(UInt32)} AND p.day IN {days:Array(UInt32)}`;
+interface LaggingDay {
+  day: number;
+  /** The version of its totals, or 0 if it has none that can be built on. */
+  base: number;
+  /** How many rows of the log its next totals take in. */
+  parts: number;
+}
 
-/** The tuples' fields are in the order of the columns of `daily_totals`. */
-const GROUPS = `
-  SELECT day, groupArray(totals) AS totals FROM (
-    SELECT p.day AS day, (
-      p.fingerprint, p.service, p.environment, min(p.method), min(p.error_type), argMin(p.message, (p.first_seen, p.message)),
-      arraySort(groupUniqArray(p.cause)), sum(p.failures), groupUniqArray(p.user), min(p.first_seen), max(p.last_seen),
-      argMax(p.sample_trace_id, (p.first_seen, p.sample_trace_id))
-    ) AS totals
-    FROM ${partsOf('failures')} GROUP BY p.day, p.fingerprint, p.service, p.environment
-  ) GROUP BY day`;
+/**
+ * Totals can be built on if the log has as many rows up to their version as they saw. It has more after a slow insert
+ * by another refresh, and fewer after an erasure.
+ */
+function laggingDays({ now, batches, totals }: Ledger, days: readonly number[], reach: number): LaggingDay[] {
+  const byStart = groupBy(batches, ([startDay]) => startDay);
+  return days.flatMap((day) => {
+    const [, version = 0, seen = 0] = totals.find(([totalled]) => totalled === day) ?? [];
+    const inReach = around([day], reach, 0).flatMap((startDay) => byStart.get(startDay) ?? []);
+    const rowsUntil = (time: number) => inReach.reduce((sum, [, copied, rows]) => sum + (copied <= time ? rows : 0), 0);
+    const isSound = rowsUntil(version) === seen;
+    return isSound && rowsUntil(Infinity) === seen ? [] : [{ day, base: isSound ? version : 0, parts: rowsUntil(now) }];
+  });
+}
 
-const OPERATIONS = `
-  SELECT day, groupArray(totals) AS totals FROM (
-    WITH sumMapIf([toString(p.cause)], [toUInt64(p.calls)], p.cause != '') AS failed, groupUniqArrayIf((p.cause, p.user), p.cause != '') AS hits
-    SELECT p.day AS day, (
-      p.operation, p.surface, p.service, p.environment, sum(p.calls), uniqExactIf(p.user, p.traces = 0) + sum(p.traces),
-      arrayMap((name, failures) -> (name, failures, countEqual(hits.1, name)), failed.1, failed.2), arrayDistinct(hits.2)
-    ) AS totals
-    FROM ${partsOf('operations')} GROUP BY p.day, p.operation, p.surface, p.service, p.environment
-  ) GROUP BY day`;
+async function addUp(db: Database, lagging: LaggingDay[], base: number, version: number, reach: number): Promise<void> {
+  const days = lagging.map(({ day }) => day);
+  const parameters = { days, startDays: around(days, reach, 0), parts: lagging.map(({ parts }) => parts), version };
+  const slots =
+    base > 0
+      ? await db.rows<{ id: string; retractsFailure: number }>(replacedSlots(base, MOST_REPLACED), parameters)
+      : [];
+  const step = slots.length < MOST_REPLACED ? { base, replaced: slots.map(({ id }) => id) } : FROM_NOTHING;
+  // A first time or a set of users cannot be taken out of a total again.
+  const ofFailures = slots.some((slot) => slot.retractsFailure) ? FROM_NOTHING : step;
+  await db.command(addUpQuery(step, ofFailures), parameters);
+}
 
-const MODELS = `
-  SELECT day, groupArray(totals) AS totals FROM (
-    SELECT p.day AS day, (
-      p.model, p.agent, p.service, p.environment, sum(p.calls), sum(p.input_tokens), sum(p.output_tokens),
-      if(countIf(p.cost_usd IS NULL) > 0, NULL, sum(p.cost_usd))
-    ) AS totals
-    FROM ${partsOf('models')} GROUP BY p.day, p.model, p.agent, p.service, p.environment
-  ) GROUP BY day`;
-
-/** Replaces each of these days, even with nothing. A stretch may have started up to `stretchDays` before a day that it reaches. */
-export function totalDays(db: Database, days: readonly number[], stretchDays: number, version: number): Promise<void> {
-  return db.command(
-    `INSERT INTO daily_totals (day, version, groups, operations, models)
-    SELECT ${asDate('d.day')}, {version:UInt64}, g.totals, o.totals, m.totals
-    FROM (SELECT arrayJoin({days:Array(UInt32)}) AS day) AS d
-    LEFT JOIN (${GROUPS}) AS g ON g.day = d.day
-    LEFT JOIN (${OPERATIONS}) AS o ON o.day = d.day
-    LEFT JOIN (${MODELS}) AS m ON m.day = d.day
-    SETTINGS do_not_merge_across_partitions_select_final = 1, join_use_nulls = 0`,
-    { days, startDays: around(days, stretchDays, 0), version },
-  );
+/** Brings these days level with `daily_parts`, and looks again until they are, since another refresh may be at work. */
+export async function updateDays(db: Database, days: readonly number[], settings: Settings): Promise<void> {
+  if (days.length === 0) return;
+  const reach = stretchDays(settings);
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const ledger = (await db.rows<Ledger>(LEDGER, { days, startDays: around(days, reach, 0) }))[0] as Ledger;
+    const lagging = laggingDays(ledger, days, reach);
+    if (lagging.length === 0) return listGroups(db, days, settings.errors, ledger.now);
+    for (const [base, alike] of groupBy(lagging, (day) => day.base)) {
+      for (let first = 0; first < alike.length; first += DAYS_AT_ONCE) {
+        await addUp(db, alike.slice(first, first + DAYS_AT_ONCE), base, ledger.now, reach);
+      }
+    }
+  }
+  throw new Error('the daily totals do not settle: has the clock of ClickHouse gone back?');
 }
 
 /** Lists the groups that enough users hit in the window ending on each day. A changed day bears on the days after it. */
-export function listGroups(
-  db: Database,
-  changed: readonly number[],
-  settings: ErrorSettings,
-  version: number,
-): Promise<void> {
+function listGroups(db: Database, changed: readonly number[], settings: ErrorSettings, version: number): Promise<void> {
   const reach = settings.groupWindowDays - 1;
   const days = around(changed, 0, reach);
   return db.command(
     `INSERT INTO daily_listed (day, version, groups)
-    SELECT day, {version:UInt64}, groupArrayArray(arrayFilter(g -> (toUInt32(day), g.fingerprint) IN (
+    SELECT day, {version:UInt64}, groupArrayArray(arrayMap(g -> (
+      g.fingerprint, g.service, g.environment, g.method, g.error_type, g.message, g.causes, g.failures,
+      g.first_seen, g.last_seen, g.sample_trace_id, length(g.users)
+    ), arrayFilter(g -> (toUInt32(day), g.fingerprint) IN (
       SELECT last_day, fingerprint FROM (
         SELECT toUInt32(day) AS hit_day, hit.fingerprint AS fingerprint, arraySlice(hit.users, 1, {minUsers:UInt32}) AS users
         FROM daily_totals FINAL ARRAY JOIN groups AS hit WHERE toUInt32(day) IN {windowDays:Array(UInt32)}
       ) ARRAY JOIN range(hit_day, hit_day + {reach:UInt32} + 1) AS last_day
       GROUP BY last_day, fingerprint HAVING uniqExactArray(users) >= {minUsers:UInt32}
-    ), groups))
+    ), groups)))
     FROM daily_totals FINAL WHERE toUInt32(day) IN {days:Array(UInt32)} GROUP BY day`,
     { days, windowDays: around(changed, reach, reach), reach, minUsers: settings.groupMinUsers, version },
   );

@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Database, type Parameters, valueTable } from '../clickhouse/database.ts';
 import type { Settings } from '../config/settings.ts';
-import { listGroups, totalDays } from '../derived/daily-totals.ts';
+import { updateDays } from '../derived/daily-totals.ts';
 import { refreshDerived } from '../derived/index.ts';
 import { FORGOTTEN_POLL_MS, userMark } from '../ingest/forgotten.ts';
-import { DAY_MS } from '../sessions/claim.ts';
 import { type Closer, closeSessions } from '../sessions/close.ts';
 import { inTraces } from '../sessions/stored-spans.ts';
 import { findTraces } from './find-traces.ts';
@@ -34,7 +33,7 @@ export async function erase(closer: Closer, settings: Settings, ids: readonly st
   await remove(db, 'ratings', inTraces(traceIds));
   await rewriteSessions(closer, settings, ids, traceIds);
   await remove(db, 'trace_claims', `lower(hex(trace)) IN (${valueTable('id String', traceIds)})`);
-  await removeFromDailyTables(db, settings, ids);
+  await removeFromDailyTables(db, settings, ids, traceIds);
   return traceIds.size;
 }
 
@@ -69,18 +68,25 @@ async function rewriteSessions(
   await remove(db, 'stretches', `${isGone} OR ${theirs} AND version < {before:UInt64}`, { ...parameters, gone });
 }
 
-/** The daily tables outlive the sessions, and know a user by a hash of the id. */
-async function removeFromDailyTables(db: Database, settings: Settings, ids: readonly string[]): Promise<void> {
-  const theirs = "hasAny(operations.user, arrayMap(id -> cityHash64(id, ''), {ids:Array(String)}))";
-  const rows = await db.rows<{ day: number }>(
-    `SELECT DISTINCT arrayJoin(operations.day) AS day FROM daily_parts WHERE ${theirs}`,
+/** The daily tables outlive the sessions, and know a user by a hash of the id. A slot's earlier rows go with theirs. */
+async function removeFromDailyTables(
+  db: Database,
+  settings: Settings,
+  ids: readonly string[],
+  traceIds: Set<string>,
+): Promise<void> {
+  const rows = await db.rows<{ key: string; days: number[] }>(
+    `SELECT concat(slot, '\\t', version) AS key, arrayDistinct(arrayMap(place -> JSONExtractUInt(place, 1), operations.place)) AS days
+    FROM daily_parts INNER JOIN (
+      SELECT slot, max(version) AS last FROM daily_parts LEFT ARRAY JOIN failures.sample_trace_id AS trace_id
+      WHERE hasAny(users, arrayMap(id -> cityHash64(id, ''), {ids:Array(String)})) OR ${inTraces(traceIds)} GROUP BY slot
+    ) AS theirs USING (slot) WHERE version <= last`,
     { ids },
   );
-  const days = rows.map((row) => row.day);
-  await remove(db, 'daily_parts', theirs, { ids });
-  const version = await db.now();
-  await totalDays(db, days, Math.ceil(settings.stretches.maxDuration / DAY_MS), version);
-  await listGroups(db, days, settings.errors, version);
+  const keys = rows.map(({ key }) => key);
+  await remove(db, 'daily_parts', `(slot, version) IN (${valueTable('slot UInt64, version UInt64', keys)})`);
+  const days = [...new Set(rows.flatMap((row) => row.days))];
+  await updateDays(db, days, settings);
   for (const table of ['daily_totals', 'daily_listed', 'run_baselines'])
     await db.command(`OPTIMIZE TABLE ${table} FINAL`);
 }

@@ -1,5 +1,6 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { dailyTables } from '../../src/derived/daily.ts';
+import { refreshDerived } from '../../src/derived/index.ts';
 import { spanWriterFor } from '../../src/service/assemble.ts';
 import { ask, BOOM, request, span } from '../stretch/made-up.ts';
 import { onDay, useStore } from './store.ts';
@@ -139,11 +140,27 @@ describe('operation_errors', () => {
     expect(await operations()).toEqual([['load <id>', 'api', 'exception', 1, 1, 8, 4]]);
   });
 
+  test('counts a batch of nothing but such traces, and then lets the service rest', async () => {
+    await world.send(visit(10, BOOM));
+    await world.db.command('ALTER TABLE stretches UPDATE written = 1 WHERE 1 SETTINGS mutations_sync = 1');
+    await world.send(visit(20));
+    expect(await operations()).toEqual([['load <id>', 'api', 'exception', 1, 1, 4, 2]]);
+
+    const later = (await world.db.now()) + world.settings.session.idle * 1000 + 1000;
+    await world.db.insert('refresh_progress', [{ name: 'daily', refreshed_until: later }]);
+    const rows = vi.spyOn(world.db, 'rows');
+    await refreshDerived(world.db, world.settings);
+    expect(rows).toHaveBeenCalledOnce();
+    rows.mockRestore();
+  });
+
   test('does not count them again when other sessions close', async () => {
     await world.send([visit(10), visit(20, BOOM)]);
     const since = await settle();
     await world.send(failing(['ana'], 5));
-    expect(await world.db.rows(`SELECT bucket FROM daily_parts WHERE session = 0 AND version > ${since}`)).toEqual([]);
+    expect(await world.db.rows(`SELECT bucket FROM daily_parts WHERE slot = bucket AND version > ${since}`)).toEqual(
+      [],
+    );
     expect(await operations()).toContainEqual(['load <id>', 'api', 'exception', 1, 1, 4, 2]);
   });
 
