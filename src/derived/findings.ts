@@ -1,7 +1,7 @@
 import { type Baseline, buildBaseline, findOddities } from '../analysis/findings/index.ts';
 import { decodeShape } from '../analysis/runs/shape.ts';
 import type { DerivedTable } from './derived-table.ts';
-import { changedRuns, type OddRun, replaceFindings, updateBaselines, updatedBaselines } from './findings-store.ts';
+import { eachBaseline, hasChangedRuns, judgeChangedRuns, replaceFindings, updateBaselines } from './findings-store.ts';
 
 const NO_BASELINE = buildBaseline([], 1);
 
@@ -9,17 +9,15 @@ const NO_BASELINE = buildBaseline([], 1);
 export const runFindings: DerivedTable = {
   name: 'run_findings',
   async refresh(db, changed, { findings: settings }) {
+    if (!(await hasChangedRuns(db, changed))) return replaceFindings(db, changed, []);
     await updateBaselines(db, changed, settings.baselineRuns);
     const baselines = new Map<string, Baseline>();
-    for await (const [agentKey, shapes] of updatedBaselines(db, changed)) {
+    await eachBaseline(db, changed, (agentKey, shapes) => {
       baselines.set(agentKey, buildBaseline(shapes.map(decodeShape), settings.minSamples));
-    }
-
-    const found: OddRun[] = [];
-    for await (const [agentKey, bucket, session_id, run_id, expires, shape] of changedRuns(db, changed)) {
-      const findings = findOddities(decodeShape(shape), baselines.get(agentKey) ?? NO_BASELINE, settings);
-      if (findings.length > 0) found.push({ bucket, session_id, run_id, findings, expires });
-    }
+    });
+    const found = await judgeChangedRuns(db, changed, (agentKey, shape) =>
+      findOddities(decodeShape(shape), baselines.get(agentKey) ?? NO_BASELINE, settings),
+    );
     await replaceFindings(db, changed, found);
   },
 };
