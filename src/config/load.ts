@@ -50,7 +50,7 @@ export function loadSettings({ config, dataDir }: SettingSources = {}, environme
 function readYaml(path: string): unknown {
   const bytes = readFileSync(path);
   if (bytes.includes(0)) throw new Error(`${path} is UTF-16 or not text: save it as UTF-8`);
-  const document = parseDocument(new TextDecoder().decode(bytes), { merge: true });
+  const document = parseDocument(new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n'), { merge: true });
   const [error] = document.errors;
   // The rest of the message quotes the line, which may hold a secret.
   if (error) throw new Error(`${path}: ${error.message.split('\n')[0]?.replace(/:$/, '')}`);

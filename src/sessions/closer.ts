@@ -12,6 +12,7 @@ export function createCloser(db: Database, settings: Settings, log: Logger): Clo
   return {
     db,
     settings,
+    log,
     withRules: (analyse) =>
       withReaders((readerOf) => analyse((sessionId) => ({ ...rules, readConversation: readerOf(sessionId) }))),
   };

@@ -34,6 +34,7 @@ test('the command line wins over the environment, and that over the file', () =>
 
 test.each([
   ['a byte-order mark and CRLF', `\ufeff${YAML.replaceAll('\n', '\r\n')}`],
+  ['bare carriage returns', YAML.replaceAll('\n', '\r')],
   ['a document marker and blanks at line ends', `---\n${YAML.replaceAll('\n', '  \n')}\n\n`],
   ['a section with all its keys commented out', `${YAML}clickhouse:\n  # url: http://localhost:8123\n`],
 ])('a file with %s reads the same', (_, yaml) => {

@@ -18,6 +18,7 @@ export function kafkaUnavailableReason(): string | undefined {
   if (dockerAnswers() || (javaVersion() >= 17 && onPath('mvn'))) return undefined;
   const reason = 'Kafka needs a Docker engine, or Java 17 or later with Maven, and this machine has neither';
   if (process.env.CI) throw new Error(reason);
+  console.warn(`The tests on Kafka are left out: ${reason}.`);
   return reason;
 }
 
