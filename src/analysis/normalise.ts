@@ -12,6 +12,17 @@ export type Normalise = (raw: RawSpan) => Span;
 export function createNormaliser(settings: { attributes: AttributeSettings; errors: ErrorSettings }): Normalise {
   const readFacts = createFactReader(settings.attributes);
   const origins = new WeakMap<Attributes, ReturnType<typeof readOrigin>>();
+
+  function read(raw: RawSpan): Pick<Span, 'facts' | 'error'> {
+    try {
+      const facts = readFacts(raw);
+      return { facts, error: classifyError(raw, facts, settings.errors) };
+    } catch {
+      // A dialect's fault must not cost the span, which `reprocess` can read again, or those that came with it.
+      return { facts: { role: 'plumbing' }, error: undefined };
+    }
+  }
+
   return (raw) => {
     const { resource } = raw.source;
     let origin = origins.get(resource);
@@ -19,7 +30,7 @@ export function createNormaliser(settings: { attributes: AttributeSettings; erro
       origin = readOrigin(resource);
       origins.set(resource, origin);
     }
-    const facts = readFacts(raw);
+    const { facts, error } = read(raw);
     const { startMs, endMs } = spanTimes(raw.start, durationNanos(raw));
     return {
       traceId: raw.traceId,
@@ -32,7 +43,7 @@ export function createNormaliser(settings: { attributes: AttributeSettings; erro
       environment: origin.environment,
       release: origin.release,
       facts,
-      error: classifyError(raw, facts, settings.errors),
+      error,
     };
   };
 }

@@ -5,8 +5,7 @@ import type { SpanWriter } from '../ingest/span-writer.ts';
 import { spanWriterFor } from '../service/assemble.ts';
 import { createLog } from '../service/log.ts';
 import { createCloser } from '../sessions/closer.ts';
-import { Lane } from '../sessions/lanes.ts';
-import { closeNow } from '../sessions/sweep.ts';
+import { closeImported } from '../sessions/sweep.ts';
 import { withProgress } from './progress.ts';
 
 const LINGER_MS = 5000;
@@ -36,8 +35,7 @@ export async function storeAndClose(
   if (failure) throw failure;
 
   const closer = createCloser(db, settings, createLog(settings.logLevel));
-  const windows = [{ lane: Lane.imported, after, until: Date.now() }];
-  const sessions = await withProgress('Analysing', spans, (advance) => closeNow(closer, windows, advance));
+  const sessions = await withProgress('Analysing', spans, (advance) => closeImported(closer, after, advance));
   await refreshDerived(db, settings);
   return { spans, sessions };
 }

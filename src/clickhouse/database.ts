@@ -55,9 +55,9 @@ export class Database {
     await this.client.command({ query, query_params: parameters, clickhouse_settings: { wait_end_of_query: 1 } });
   }
 
-  /** The result in any ClickHouse format, as it arrives. */
-  async stream(query: string, format: string, parameters: Parameters = {}): Promise<Readable> {
-    const settings = { default_format: format } as ClickHouseSettings;
+  /** The result in any ClickHouse format, as it arrives. If it is held to its end, a late failure still has its cause. */
+  async stream(query: string, format: string, parameters: Parameters = {}, isHeldToEnd = false): Promise<Readable> {
+    const settings = { default_format: format, ...(isHeldToEnd && { wait_end_of_query: 1 }) } as ClickHouseSettings;
     return (await this.client.exec({ query, query_params: parameters, clickhouse_settings: settings })).stream;
   }
 

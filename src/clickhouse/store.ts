@@ -5,6 +5,7 @@ import { type Connection, DATABASE, Database } from './database.ts';
 import { useEmbedded } from './embedded/index.ts';
 import { READER, STRICT_READER, WRITER } from './embedded/server-config.ts';
 import { migrate } from './migrate.ts';
+import { replicatedWriting } from './replicas.ts';
 import type { ClickHouseSettings, QuerySettings } from './settings.ts';
 
 /** ClickHouse's defaults for these have changed between releases, so none is left to them. */
@@ -19,8 +20,6 @@ const WRITING = {
   max_query_size: String(1 << 30),
   lightweight_deletes_sync: '2',
 } as const;
-/** Each insert reaches a majority of replicas, and a replica that lacks one refuses to be read. */
-const REPLICATED = { insert_quorum: 'auto', insert_quorum_parallel: 0, select_sequential_consistency: '1' } as const;
 
 export interface StoreSettings {
   dataDir: string;
@@ -57,7 +56,7 @@ export async function openStore(settings: StoreSettings, onLost?: (error: Error)
     : await useEmbedded({ ...clickhouse, dataDir, readerLimits, ...(onLost && { onLost }) });
   const connection: Connection = engine
     ? { url: engine.url, username: WRITER, password: engine.endpoint.writerPassword, settings: WRITING }
-    : externalConnection(clickhouse);
+    : await externalConnection(clickhouse);
   const db = new Database(connection);
   const embedded = engine && {
     httpPort: engine.endpoint.httpPort,
@@ -72,8 +71,7 @@ export async function openStore(settings: StoreSettings, onLost?: (error: Error)
     const login = readerUser
       ? { username: readerUser, password: readerPassword }
       : await createReader(db, connection, clickhouse);
-    const settings = { ...FORMATS, ...readerLimits, readonly: '1' } as unknown as Connection['settings'];
-    return { db: new Database({ ...connection, ...login, settings }), isConfined: login !== undefined };
+    return { db: await readOnly({ ...connection, ...login }, readerLimits), isConfined: login !== undefined };
   }
 
   let reader: Reader | undefined;
@@ -85,9 +83,7 @@ export async function openStore(settings: StoreSettings, onLost?: (error: Error)
     await migrate(db, connection, clickhouse.cluster);
   } catch (error) {
     await close();
-    throw new Error(
-      `ClickHouse at ${connection.url}: ${(error as Error).message || (error as NodeJS.ErrnoException).code}`,
-    );
+    throw failureAt(connection, error);
   }
   return { db, connection, embedded, close, reader: async () => (reader ??= await openReader()) };
 }
@@ -97,19 +93,42 @@ const confined = (connection: Connection): Reader => ({
   isConfined: true,
 });
 
-function externalConnection({ url, user, password, caFile, cluster }: ClickHouseSettings): Connection {
+/** Sets as much as the user's profile allows: with `readonly = 1` nothing, with 2 all but `readonly` itself. */
+async function readOnly(connection: Connection, limits: Record<string, number>): Promise<Database> {
+  const plain = new Database({ ...connection, settings: {} });
+  const [profile] = await plain
+    .rows<{ level: number }>("SELECT toUInt8(getSetting('readonly')) AS level")
+    .finally(() => plain.close());
+  const settings = profile?.level === 1 ? {} : { ...FORMATS, ...limits, ...(!profile?.level && { readonly: '1' }) };
+  return new Database({ ...connection, settings });
+}
+
+const failureAt = ({ url }: Connection, error: unknown) =>
+  new Error(`ClickHouse at ${url}: ${(error as Error).message || (error as NodeJS.ErrnoException).code}`);
+
+async function externalConnection(clickhouse: ClickHouseSettings): Promise<Connection> {
+  const { url, user, password, caFile, cluster } = clickhouse;
   const address = new URL(url as string);
-  return {
+  const connection = {
     url: address.origin,
     username: decodeURIComponent(address.username) || user || 'default',
     password: decodeURIComponent(address.password) || password || '',
     ca: caFile && readFileSync(caFile, 'utf8'),
-    settings: cluster ? { ...WRITING, ...REPLICATED } : WRITING,
+    settings: WRITING,
   };
+  if (!cluster) return connection;
+  try {
+    return { ...connection, settings: { ...WRITING, ...(await replicatedWriting(connection, clickhouse)) } };
+  } catch (error) {
+    throw failureAt(connection, error);
+  }
 }
 
 /** Its password follows from the writing user's, so every process knows it and nobody else does. */
 async function createReader(db: Database, writer: Connection, { cluster }: ClickHouseSettings) {
+  if (writer.password === '') return undefined;
+  // Anyone could work this password out, and a writer without one is usually let in from a few hosts only.
+  if (!writer.password) return undefined;
   const password = createHmac('sha256', writer.password).update(`${READER} of ${writer.username}`).digest('hex');
   const username = `${READER}_${createHmac('sha256', password).digest('hex').slice(0, 8)}`;
   const everywhere = cluster ? `ON CLUSTER '${cluster}'` : '';

@@ -13,7 +13,7 @@ export async function runUserSql(store: Store, sql: string, format: string): Pro
   const { db, isConfined } = await store.reader();
   const objection = await objectionTo(db, sql, isConfined);
   if (objection) throw new Error(`${objection}: this SQL can only read spanfold's tables`);
-  return db.stream(sql, format);
+  return db.stream(sql, format, {}, true);
 }
 
 /**

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { distance } from 'fastest-levenshtein';
-import { parseDocument } from 'yaml';
+import { isPair, parseDocument, visit } from 'yaml';
 import { SETTING_KEYS, type SettingKey, variableOf } from './keys.ts';
 import { type Settings, settingsSchema } from './settings.ts';
 
@@ -54,6 +54,13 @@ function readYaml(path: string): unknown {
   const [error] = document.errors;
   // The rest of the message quotes the line, which may hold a secret.
   if (error) throw new Error(`${path}: ${error.message.split('\n')[0]?.replace(/:$/, '')}`);
+  // YAML would turn the password 007 into 7. Only the prices and a model's options need real numbers.
+  visit(document, {
+    Scalar(_, scalar, ancestors) {
+      const name = ancestors.flatMap((node) => (isPair(node) ? String(node.key) : [])).join('.');
+      if (typeof scalar.value === 'number' && BY_VARIABLE.has(variableOf(name))) scalar.value = scalar.source;
+    },
+  });
   return document.toJS();
 }
 
@@ -61,7 +68,7 @@ function fromYaml(value: unknown, name: string, path: string): Given[] {
   const variable = variableOf(name);
   const key = BY_VARIABLE.get(variable);
   const origin = `${name} in ${path}`;
-  if (key) return value === null ? [] : [{ key, value: typeof value === 'number' ? String(value) : value, origin }];
+  if (key) return value === null ? [] : [{ key, value, origin }];
   if (name && !SETTING_KEYS.some((known) => known.variable.startsWith(`${variable}_`))) {
     throw new Error(`${origin} is no setting; the nearest is ${nearest(variable).name}`);
   }

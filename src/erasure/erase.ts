@@ -13,7 +13,10 @@ const WRITERS_LEARN_MS = 2.5 * FORGOTTEN_POLL_MS;
 
 /** Rewrites the files, where a plain DELETE would only hide the rows. */
 const remove = (db: Database, table: string, condition: string, parameters?: Parameters) =>
-  db.command(`ALTER TABLE ${table} DELETE WHERE ${condition} SETTINGS mutations_sync = 2`, parameters);
+  db.command(
+    `ALTER TABLE ${table} DELETE WHERE ${condition} SETTINGS mutations_sync = 2, allow_nondeterministic_mutations = 1`,
+    parameters,
+  );
 
 /** Removes a person from every table, and returns how many traces were theirs. If it stops halfway, run it again. */
 export async function erase(closer: Closer, settings: Settings, ids: readonly string[]): Promise<number> {
@@ -28,13 +31,17 @@ export async function erase(closer: Closer, settings: Settings, ids: readonly st
   const places = await findTraces(db, ids);
   const traceIds = new Set(places.map((place) => place.traceId));
   await record([...traceIds]);
+  const found = traceIds.size;
+  // An earlier try may have removed the spans and stopped there.
+  const earlier = 'SELECT DISTINCT arrayJoin(trace_ids) AS id FROM forgotten WHERE user_mark IN {marks:Array(String)}';
+  for (const { id } of await db.rows<{ id: string }>(earlier, { marks: ids.map(userMark) })) traceIds.add(id);
 
   await remove(db, 'span_rows', inTraces(traceIds));
   await remove(db, 'ratings', inTraces(traceIds));
   await rewriteSessions(closer, settings, ids, traceIds);
   await remove(db, 'trace_claims', `lower(hex(trace)) IN (${valueTable('id String', traceIds)})`);
   await removeFromDailyTables(db, settings, ids, traceIds);
-  return traceIds.size;
+  return found;
 }
 
 /** Analyses their sessions again without them, so a shared one keeps its other users, and then drops the old rows. */

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { EachBatchPayload, Kafka, KafkaMessage } from 'kafkajs';
 import type { Logger } from 'pino';
 import { FORMAT_HEADER } from './codec.ts';
+import { trackOffsets } from './offsets.ts';
 import type { KafkaSettings } from './settings.ts';
 
 const HEARTBEAT_MS = 1000;
@@ -95,6 +96,7 @@ export function consume(
   consumer.on(consumer.events.CRASH, ({ payload }) => rejoin(payload.error));
   consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => {
     partitions = payload.memberAssignment[topic] ?? [];
+    offsets.forget();
     log.info({ group: groupId, partitions }, 'joined the consumer group');
     handler.onAssigned?.(partitions);
   });
@@ -120,40 +122,5 @@ function toRecord(partition: number, { offset, timestamp, value, headers }: Kafk
     timeMs: Number(timestamp),
     value: value ?? Buffer.alloc(0),
     isOurs: headers?.[FORMAT_HEADER.name]?.toString() === FORMAT_HEADER.value,
-  };
-}
-
-/** Commits offsets in the order that their records were taken, many at a time. */
-function trackOffsets(commit: (stored: Map<number, number>) => Promise<void>) {
-  let stored = new Map<number, number>();
-  let storing: Promise<unknown> = Promise.resolve();
-  let committing: Promise<void> | undefined;
-
-  async function commitStored(): Promise<void> {
-    await sleep(1);
-    const offsets = stored;
-    stored = new Map();
-    try {
-      await commit(offsets);
-    } catch {
-      // A lane counts as read to its end only once that is committed, so this is tried until it is.
-      stored = new Map([...offsets, ...stored]);
-      await sleep(RESTART_MS, undefined, { ref: false });
-    }
-    committing = stored.size > 0 ? commitStored() : undefined;
-  }
-
-  return {
-    commitAfter(written: Promise<void>, partition: number, offset: number): void {
-      storing = Promise.all([storing, written]).then(() => {
-        stored.set(partition, offset);
-        committing ??= commitStored();
-      });
-    },
-    async settled(): Promise<void> {
-      await storing;
-      await committing;
-      await committing;
-    },
   };
 }

@@ -35,7 +35,7 @@ type FieldType = FieldKind | Message | [Message];
 
 const emptyMessage = (): Message => ({ byTag: new Array(256).fill(undefined), byName: new Map() });
 
-export const valueMessage = emptyMessage();
+const valueMessage = emptyMessage();
 export const keyValueMessage = emptyMessage();
 
 function define<Name extends string>(

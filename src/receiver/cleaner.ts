@@ -183,7 +183,7 @@ export class Cleaner {
       if (kind === 'traceId' && this.traceRank < this.route.rank) this.routeBy(this.traceRank, id, idEnd, depth);
     }
     reader.position = end;
-    return sound || start === end ? asText : LEAVE_OUT;
+    return sound || (start === end && tag === SPAN.parentSpanId) ? asText : LEAVE_OUT;
   }
 
   private routeBy(rank: number, reader: ByteReader, end: number, depth: number): void {

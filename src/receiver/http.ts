@@ -22,6 +22,8 @@ const DECOMPRESSORS = new Map<string, () => Transform | undefined>([
 
 /** OTLP over HTTP. */
 export function handleOtlpHttp(intake: Intake, guard: Guard, maxRequestBytes: number): RequestListener {
+  // Bodies on their way in may hold this much together, whatever the number of senders.
+  const room = { bytes: 2 * maxRequestBytes };
   return async (request, response) => {
     const encoding = ENCODINGS.get(request.headers['content-type']?.split(';')[0]?.trim().toLowerCase() ?? '');
     try {
@@ -30,7 +32,7 @@ export function handleOtlpHttp(intake: Intake, guard: Guard, maxRequestBytes: nu
       checkRoute(request, response);
       if (!encoding) throw new Refusal('wrongType', `Content-Type must be ${[...ENCODINGS.keys()].join(' or ')}`);
       intake.checkRoom();
-      const receipt = await intake.receive(await readBody(request, maxRequestBytes), encoding);
+      const receipt = await intake.receive(await readBody(request, maxRequestBytes, room), encoding);
       send(response, 200, encoding, encodeReceipt(receipt, encoding));
     } catch (error) {
       const refusal = intake.refuse(error);
@@ -73,7 +75,7 @@ function checkRoute(request: IncomingMessage, response: ServerResponse): void {
   throw new Refusal('wrongMethod', 'send traces with POST');
 }
 
-function readBody(request: IncomingMessage, limit: number): Promise<Buffer> {
+function readBody(request: IncomingMessage, limit: number, room: { bytes: number }): Promise<Buffer> {
   const tooLarge = () =>
     new Refusal(
       'tooLarge',
@@ -87,13 +89,13 @@ function readBody(request: IncomingMessage, limit: number): Promise<Buffer> {
   }
   const decompressor = createDecompressor();
   const body = decompressor ? request.pipe(decompressor) : request;
-  return new Promise((resolve, reject) => {
+  let size = 0;
+  return new Promise<Buffer>((resolve, reject) => {
     const chunks: Buffer[] = [];
-    let size = 0;
     const fail = (error: Error) => {
       chunks.length = 0;
       request.unpipe().removeAllListeners('data');
-      decompressor?.destroy();
+      decompressor?.removeAllListeners('data').destroy();
       reject(error);
     };
     request.on('error', fail);
@@ -101,9 +103,13 @@ function readBody(request: IncomingMessage, limit: number): Promise<Buffer> {
     body.on('end', () => resolve(Buffer.concat(chunks)));
     body.on('data', (chunk: Buffer) => {
       size += chunk.length;
+      room.bytes -= chunk.length;
       if (size > limit) fail(tooLarge());
+      else if (room.bytes < 0) fail(new Refusal('unavailable', 'too many large requests are arriving at once'));
       else chunks.push(chunk);
     });
+  }).finally(() => {
+    room.bytes += size;
   });
 }
 

@@ -50,7 +50,8 @@ export function createIntake({ accept, sink, maxPendingBytes, metrics, log }: In
     pendingBytes += size;
     return new Promise((resolve, reject) => {
       const deadline = setTimeout(() => reject(new Error('the store did not answer in time')), STORE_DEADLINE_MS);
-      sink(spans)
+      Promise.resolve(spans)
+        .then(sink)
         .then(resolve, reject)
         .finally(() => {
           // A request that timed out still holds its memory until the write ends.

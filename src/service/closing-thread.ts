@@ -25,8 +25,10 @@ const db = new Database({ ...connection, settings: { ...connection.settings, max
 const closer = createCloser(db, settings, createLog(settings.logLevel));
 
 async function carryOut({ horizons, refresh }: ClosingOrder): Promise<ClosingReport> {
+  // The refresh comes first, or the next one would look at this sweep's fresh rows again. Neither waits on the other's fault.
+  const [refreshed] = await Promise.allSettled([refresh && refreshDerived(db, settings)]);
   const sessions = await sweep(closer, horizons);
-  if (refresh) await refreshDerived(db, settings);
+  if (refreshed.status === 'rejected') throw refreshed.reason;
   return { sessions };
 }
 

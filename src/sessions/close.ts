@@ -54,6 +54,6 @@ export async function closeSessions(
   const rows = parts.flatMap((part, index) => (results[index] ? slotRows(part, results[index], settings) : []));
   await writeStretches(db, rows, version);
   await supersede(db, strays);
-  const sessions = parts.filter((part) => part.stretches.length > 0).length;
+  const sessions = results.filter((stretches) => stretches?.length).length;
   return { sessions, rated: await passOn(db, parts.flatMap(outwardFeedback)) };
 }

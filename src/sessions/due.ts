@@ -33,7 +33,7 @@ export interface DueArrival extends Place {
   hasWork: boolean;
 }
 
-export const inWindows = (windows: readonly Window[]): string =>
+const inWindows = (windows: readonly Window[]): string =>
   `(${windows.map(({ lane, after, until }) => `lane = ${lane} AND at > ${after} AND at <= ${until}`).join(' OR ') || '0'})`;
 
 /** The arrivals in these windows, in slices that never part one claim's. Traces that make no session are left out. */

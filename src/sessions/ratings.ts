@@ -8,6 +8,8 @@ import type { StoredSpan } from './stored-spans.ts';
 
 /** How many days back a rated span is looked for. Most are recent, and the search reads every span id in its range. */
 const SEARCH_DAYS = [1, 30];
+/** A span that was never stored must not hold up the sweep, however much there is to search. */
+const SEARCH_SECONDS = 5;
 const SPAN_ID = /^[\da-f]{16}$/;
 
 const ratedId = (span: Span): string | undefined => span.facts.feedback?.spanId;
@@ -69,7 +71,8 @@ export async function passOn(db: Database, feedback: readonly StoredSpan[]): Pro
     );
     const places = await db.rows<Place & { id: string }>(`
       SELECT DISTINCT lower(hex(span_id)) AS id, claim, bucket, trace_id AS traceId, rank, toUInt32(span_rows.expires) AS expires FROM span_rows
-      WHERE (${partitions.join(' OR ')}) AND span_id IN (${spanIds(missing)}) AND NOT superseded`);
+      WHERE (${partitions.join(' OR ')}) AND span_id IN (${spanIds(missing)}) AND NOT superseded
+      SETTINGS max_execution_time = ${SEARCH_SECONDS}, timeout_overflow_mode = 'break'`);
     for (const { id, ...place } of places) {
       missing.delete(id);
       found.push(place);

@@ -51,6 +51,19 @@ export async function closeNow(
   return closed;
 }
 
+/** Closes what was imported after this time, and what an interrupted import left before it. */
+export async function closeImported(
+  closer: Closer,
+  since: number,
+  onProgress?: (spans: number) => void,
+): Promise<number> {
+  const after = Math.min(since, (await sweptUntil(closer.db)).get(Lane.imported) ?? 0);
+  const windows = [{ lane: Lane.imported, after, until: Date.now() }];
+  const closed = await closeNow(closer, windows, onProgress);
+  await saveProgress(closer.db, 'swept_until', windows);
+  return closed;
+}
+
 async function settle(
   closer: Closer,
   arrivals: readonly DueArrival[],

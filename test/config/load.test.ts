@@ -15,7 +15,7 @@ function load(yaml, environment = {}, dataDir = undefined) {
 }
 
 const YAML =
-  '# Ours\ndata_dir: /from/file\nsession:\n  idle: 2s\nkafka:\n  brokers: [a:1, b:2]\n  partitions: 3\nredaction:\n  key: 12345\n';
+  '# Ours\ndata_dir: /from/file\nsession:\n  idle: 2s\nkafka:\n  brokers: [a:1, b:2]\n  partitions: 3\nredaction:\n  key: 0012345\n';
 
 test('the command line wins over the environment, and that over the file', () => {
   const settings = load(
@@ -28,7 +28,7 @@ test('the command line wins over the environment, and that over the file', () =>
     retention: 90 * 86_400_000,
     session: { idle: 3_600_000 },
     kafka: { brokers: ['a:1', 'b:2'], partitions: 3 },
-    redaction: { key: '12345' },
+    redaction: { key: '0012345' },
   });
 });
 

@@ -59,6 +59,10 @@ describe('wire format', () => {
     expect([spans.map((read) => read.name), rejected, given]).toEqual([['good'], 1, expect.stringMatching(cause)]);
   });
 
+  test('an empty id cannot undo a good one', () => {
+    expect(receive(request({ ...good, span_id: '' })).spans[0].spanId).toBe(good.spanId);
+  });
+
   test('a parent id of zeros or of the wrong length makes a root', () => {
     const { spans } = receive(request({ ...good, parentSpanId: '0'.repeat(16) }, { ...good, parentSpanId: 'abcd' }));
     expect(spans.map((read) => read.parentSpanId)).toEqual(['', '']);

@@ -202,6 +202,15 @@ describe('repeats and late spans', () => {
     expect(kept[0].map((rows) => rows.length)).toEqual([1, 1]);
   });
 
+  test('traces with no time at all count once, however late they come', async () => {
+    const timeless = (trace) => turn(trace, 0).map((one) => ({ ...one, startTimeUnixNano: '0' }));
+    await world.arrive(0, [turn('a', 0), timeless('b')]);
+    await world.sweepAt(31);
+    await world.arrive(40, timeless('c'));
+    await world.sweepAt(71);
+    expect(await world.select('SELECT span_count, toYear(start_time) FROM sessions')).toEqual([[12, 2026]]);
+  });
+
   test('a session id that is used for months has only its new stretch read and written', async () => {
     await world.arrive(0, turn('a', 0));
     await world.sweepAt(31);

@@ -64,8 +64,6 @@ export function readStretch({ sessionId, spans, feedback }: StretchInput, rules:
   const { settings } = rules;
   const tree = buildTree(spans, settings.traces);
   const { startMs, endMs } = timeBounds(tree.nodes);
-  // A trace with no time at all would otherwise put its tasks, runs and errors in 1970.
-  for (const node of tree.nodes) if (node.startMs === 0) node.startMs = node.endMs = startMs;
 
   const calls = findCalls(tree, rules.prices);
   const runs = findRuns(tree, calls, settings.tasks.toolPause);

@@ -58,12 +58,16 @@ export function splitStretches(spans: readonly Span[], settings: AnalysisSetting
   let previous: SpanNode | undefined;
   let anythingUntil = 0;
   let activeUntil = 0;
-  // The tree puts a span with no usable time at its parent's start; a trace with none at all joins the first stretch.
+  // The tree puts a span with no usable time at its parent's start; traces with none at all are a stretch of their own.
   for (const node of tree.nodes.toSorted(byStart)) {
     const isActivity = !background[node.index];
     const quietSince = (isActivity && activeUntil) || anythingUntil;
     const isFull = stretch.length >= maxSpans || node.startMs - beganMs >= maxDuration;
-    if (beganMs > 0 && node.startMs !== previous?.startMs && (isFull || node.startMs - quietSince >= gap)) {
+    if (
+      previous &&
+      node.startMs !== previous.startMs &&
+      (beganMs === 0 || isFull || node.startMs - quietSince >= gap)
+    ) {
       stretch = [];
       stretches.push(stretch);
       beganMs = anythingUntil = activeUntil = 0;

@@ -14,5 +14,7 @@ export async function forget(settings: Settings, user: string): Promise<void> {
   const traces = await withStore(settings, ({ db }) =>
     erase(createCloser(db, settings, createLog(settings.logLevel)), settings, ids),
   );
+  if (traces === 0 && ids.length > 1)
+    process.stderr.write('This id is stored redacted, so it is found only with the key that the receivers use.\n');
   process.stdout.write(`Removed ${counted(traces, 'trace')} and all that was made from them.\n`);
 }

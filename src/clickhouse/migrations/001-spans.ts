@@ -109,7 +109,8 @@ export const spans: Migration = {
 
     `CREATE MATERIALIZED VIEW IF NOT EXISTS arrivals_feed TO arrivals AS
     SELECT
-      lane, max(source.at) AS at, claim, bucket, if(rank = 3, '', unhex(trace_id)) AS trace, rank,
+      -- Several processes may write the direct lane, and its sweeper cannot know of an insert that was held up.
+      lane, greatest(max(source.at), if(lane = -1, toUInt64(toUnixTimestamp64Milli(now64())), 0)) AS at, claim, bucket, if(rank = 3, '', unhex(trace_id)) AS trace, rank,
       max(source.notable) AS notable, min(source.activity) AS activity, count() AS spans,
       if(activity = 1, groupArrayIf((xxHash32(name), toUnixTimestamp64Milli(start_time)), source.activity = 1), []) AS events,
       greatest(toUInt64(toUnixTimestamp64Milli(now64())), at) AS written, max(source.expires) AS expires
@@ -131,7 +132,7 @@ export const spans: Migration = {
     ENGINE = MergeTree ORDER BY at SETTINGS ${DURABLE}`,
 
     `CREATE OR REPLACE VIEW open_arrivals AS
-    WITH progress AS (SELECT lane, greatest(max(swept_until), max(flushed_until)) AS until FROM lane_progress GROUP BY lane)
+    WITH progress AS (SELECT lane, greatest(max(swept_until), max(flushed_until)) AS until FROM lane_progress WHERE lane != -2 GROUP BY lane)
     SELECT lane, at, claim, bucket, spans FROM arrivals LEFT JOIN progress USING (lane)
     WHERE lane != -2 AND notable AND at > (SELECT min(until) FROM progress) AND at > until`,
 
