@@ -3,6 +3,7 @@ import { ClickHouseError } from '@clickhouse/client';
 import { type Connection, DATABASE, Database } from './database.ts';
 import { MIGRATIONS } from './migrations/index.ts';
 import { DURABLE } from './migrations/migration.ts';
+import { replicated } from './replicas.ts';
 
 const NOT_CREATED = new Set(['UNKNOWN_DATABASE', 'UNKNOWN_TABLE']);
 const ATTEMPTS = 6;
@@ -15,10 +16,7 @@ export async function migrate(db: Database, connection: Connection, cluster: str
   let applied = await appliedVersions(db);
   if (MIGRATIONS.every(({ version }) => applied.has(version))) return;
 
-  const run = (statement: string) =>
-    persist(() =>
-      db.command(cluster ? statement.replace(/ENGINE = (\w*MergeTree)/, 'ENGINE = Replicated$1') : statement),
-    );
+  const run = (statement: string) => persist(() => db.command(cluster ? replicated(statement) : statement));
   await createDatabase(connection, cluster);
   await run(`CREATE TABLE IF NOT EXISTS migrations (version UInt32, name String, time DateTime('UTC') DEFAULT now())
     ENGINE = ReplacingMergeTree ORDER BY version SETTINGS ${DURABLE}`);
@@ -41,12 +39,12 @@ async function appliedVersions(db: Database): Promise<Set<number>> {
 
 async function createDatabase(connection: Connection, cluster: string | undefined): Promise<void> {
   const server = new Database(connection, 'system');
-  const replicated = `ON CLUSTER '${cluster}' ENGINE = Replicated('/clickhouse/databases/${DATABASE}', '1', '{replica}')`;
+  const everywhere = `ON CLUSTER '${cluster}' ENGINE = Replicated('/clickhouse/databases/${DATABASE}', '1', '{replica}')`;
   try {
     // An operator may have created it, and not given us the right to.
     const [found] = await server.rows<{ result: number }>(`EXISTS DATABASE ${DATABASE}`);
     if (!found?.result)
-      await persist(() => server.command(`CREATE DATABASE IF NOT EXISTS ${DATABASE} ${cluster ? replicated : ''}`));
+      await persist(() => server.command(`CREATE DATABASE IF NOT EXISTS ${DATABASE} ${cluster ? everywhere : ''}`));
   } finally {
     await server.close();
   }

@@ -20,9 +20,15 @@ export const clickhouseSettings = section({
   readerPassword: z.string().default('').describe("That user's password."),
   cluster: z
     .string()
-    .regex(/^[\w{}-]+$/, 'expected the name of a cluster')
+    .regex(/^[\w.-]+$/, 'expected the name of a cluster')
     .optional()
     .describe('The cluster of replicas, with one shard, to create replicated tables on.'),
+  quorum: z.coerce
+    .number()
+    .int()
+    .min(1)
+    .optional()
+    .describe('How many replicas must have an insert before it counts as stored. Unset, all of them.'),
   httpPort: z.coerce
     .number()
     .int()
