@@ -17,7 +17,9 @@ exporters:
       sizer: items
       queue_size: 100000
       block_on_overflow: true
-      batch: { min_size: 5000, flush_timeout: 5s }
+      batch:
+        min_size: ${env:INSERT_ROWS}
+        flush_timeout: 5s
 
 service:
   telemetry:

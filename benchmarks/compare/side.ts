@@ -27,7 +27,7 @@ export interface Pipeline {
   address: string;
   /** Its own processes, by the part that they play. */
   pids: Record<string, number>;
-  /** Resolves when this many spans in all are in ClickHouse. */
+  /** Resolves when it has caught up with this many spans in all. */
   stored(spans: number): Promise<void>;
   /** Resolves when whatever else it does with spans is done. */
   finish(): Promise<void>;

@@ -44,7 +44,8 @@ program
     withCleanup(async (defer) => {
       const clickhouse = await startClickHouse(defer, dataDir && resolve(dataDir));
       const settings = { SPANFOLD_DATA_DIR: clickhouse.dataDir };
-      const count = async () => Number(await runSpanfold(settings, 'query', 'SELECT count() FROM spans'));
+      const count = async () =>
+        Number(await runSpanfold(settings, 'query', 'SELECT count() FROM spans', '--format', 'TSV'));
       if ((await count()) === 0) await fill(settings, spans);
       await clickhouse.mergesSettled();
       const stored = await count();

@@ -12,7 +12,7 @@ function expectSameAsClean({ tables, problems, retries }) {
   expect(tables.filter(({ lost, doubled, changed }) => lost + doubled + changed > 0)).toEqual([]);
   expect(problems).toEqual([]);
   // Neither empty tables nor faults that nobody noticed would prove anything.
-  expect(tables.filter(({ rows, table }) => rows === 0 && table !== 'run_findings')).toEqual([]);
+  expect(tables.filter(({ rows }) => rows === 0)).toEqual([]);
   expect(retries).toBeGreaterThan(0);
 }
 

@@ -29,6 +29,9 @@ export function taggedTraffic(seed: number, spans: number): Traffic {
       const runs = play(recorder);
       const ids = { 'session.id': `session-${seed}-${count++}`, 'user.id': `user-${recorder.random.int(1, 500)}` };
       for (const span of recorder.spans) if (carries(!span.parentSpanId)) Object.assign(span.attributes ?? {}, ids);
+      // A tool that is far too fast now and then gives findings to check for duplicates.
+      const tool = recorder.spans.find((span) => span.name.startsWith('execute_tool'));
+      if (tool && recorder.random.chance(0.1)) tool.end = tool.start + 1;
       return { sessions: 1, runs };
     };
   }
