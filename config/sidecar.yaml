@@ -10,7 +10,6 @@ kafka:
   # sasl:
   #   mechanism: scram-sha-512
   #   username: spanfold
-
 # Only the app can reach these, so they need no key.
 grpc:
   listen: 127.0.0.1:4317

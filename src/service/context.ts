@@ -29,7 +29,8 @@ export async function whenReachable<Connected>(
     try {
       return await connect();
     } catch (error) {
-      if (!UNREACHABLE.test(causeOf(error)) || Date.now() > deadline) throw error;
+      if (!UNREACHABLE.test(causeOf(error)) || /certificate/i.test(causeOf(error)) || Date.now() > deadline)
+        throw error;
       log.warn({ cause: causeOf(error) }, `waiting for ${name}`);
     }
   }
