@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import type { Settings } from '../../config/settings.ts';
 import { causeOf, createLog } from '../../service/log.ts';
 import type { Role } from '../../service/roles.ts';
@@ -8,6 +9,8 @@ import { isWorker } from '../../service/workers.ts';
 const STOP_DEADLINE_MS = 9000;
 
 export async function start(settings: Settings, roles: readonly Role[]): Promise<void> {
+  // V8 counts request buffers against a small heap's limit, and would spend half of a receiver's time on full collections.
+  setFlagsFromString('--heap-growing-percent=300');
   const log = createLog(settings.logLevel);
   let service: Service | undefined;
 
