@@ -141,7 +141,7 @@ describe.skipIf(lacksBrowser())('the pages on the demo data', () => {
     await follow(page, () => page.keyboard.press('Enter'));
     expect(new URL(page.url()).pathname).toBe(second);
     for (const key of ['j', 'Enter']) await page.keyboard.press(key);
-    expect(await page.locator('#S1 pre').isVisible()).toBe(true);
+    expect(await page.locator('#S1 pre').first().isVisible()).toBe(true);
 
     const task = await page.locator('a[href^="/tasks/"]').getAttribute('href');
     await page.keyboard.type(`/${task.split('/').at(-1)}`);
