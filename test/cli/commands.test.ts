@@ -125,6 +125,12 @@ test('forget removes a person from every table, by an id that was redacted, and 
   ).toEqual([{ runs: 3, failures: 3 }]);
 });
 
+test('demo adds its traffic once', async () => {
+  const spanfold = setUp();
+  expect(await spanfold.run('demo')).toMatch(/^Imported [\d,]{6} spans/);
+  expect(await spanfold.run('demo')).toContain('already there');
+});
+
 test.each([
   [['query', 'SELECT nothing FROM spans'], {}, /nothing/],
   [

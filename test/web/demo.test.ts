@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { demoRequests } from '../../src/demo/requests.ts';
 import { product } from '../support/service.ts';
 import { column, follow, lacksBrowser, openTab, overflow, panel } from './browser.ts';
 
@@ -21,7 +22,10 @@ describe.skipIf(lacksBrowser())('the pages on the demo data', () => {
 
   beforeAll(async () => {
     const { web } = await spanfold.start();
-    await spanfold.run('demo');
+    // Up to midnight, so that the rows which the tests open do not change by the minute.
+    const requests = [...demoRequests({ now: new Date().setUTCHours(0, 0, 0, 0) })];
+    const input = requests.map((request) => JSON.stringify(request)).join('\n');
+    expect((await spanfold.attempt(['import', '-'], { input })).status).toBe(0);
     tab = await openTab(web);
     page = tab.page;
   });
