@@ -76,7 +76,8 @@ export class Database {
   async insert(table: string, rows: readonly object[]): Promise<void> {
     if (rows.length === 0) return;
     const lines = rows.map((row) => JSON.stringify(row)).join('\n');
-    const wellFormed = lines.replace(LONE_SURROGATE, (found) => (found === '\\\\' ? found : '\ufffd'));
+    const repair = (found: string) => (found === '\\\\' ? found : '\ufffd');
+    const wellFormed = lines.includes('\\ud') ? lines.replace(LONE_SURROGATE, repair) : lines;
     await this.insertEncoded(`${table} FORMAT JSONEachRow`, [Buffer.from(wellFormed)]);
   }
 
