@@ -17,7 +17,9 @@ function install(name, source) {
   const cwd = join(folder, name);
   mkdirSync(cwd);
   writeFileSync(join(cwd, 'package.json'), '{"private": true}');
-  run('npm', ['install', '--prefer-offline', '--allow-git=all', source], { cwd });
+  // Where zstd-napi has no prebuilt binary it is compiled, three times here, and its speed is not under test.
+  const env = { ...process.env, CFLAGS: '-O0', CXXFLAGS: '-O0', JOBS: 'max' };
+  run('npm', ['install', '--prefer-offline', '--allow-git=all', source], { cwd, env });
   return cwd;
 }
 
