@@ -72,20 +72,19 @@ export function toTurns(steps: readonly Step[], usedIds: Set<string>): Turn[] {
   return turns;
 }
 
+const MAX_NESTING = 100;
+
 /** Both formats want an object. Any other input, such as one that was cut off, is kept as text under `input`. */
 export function argumentsOf({ input }: Call): Record<string, unknown> {
   const value = parseJson(input);
-  if (isObject(value) && isWritable(value)) return value;
+  if (isObject(value) && isShallow(value)) return value;
   return input ? { input } : {};
 }
 
-/** `JSON.stringify` overflows the stack on nesting that `JSON.parse` takes. */
-function isWritable(value: unknown): boolean {
-  try {
-    return JSON.stringify(value) !== undefined;
-  } catch {
-    return false;
-  }
+/** JSON readers and writers overflow their stacks on nesting that `JSON.parse` takes. */
+function isShallow(value: unknown, levels = MAX_NESTING): boolean {
+  if (typeof value !== 'object' || value === null) return true;
+  return levels > 0 && Object.values(value).every((inner) => isShallow(inner, levels - 1));
 }
 
 export const resultOf = ({ output, error }: ToolStep): string => output || error?.message || '';

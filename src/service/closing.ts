@@ -4,6 +4,7 @@ import { Worker } from 'node:worker_threads';
 import type { Store } from '../clickhouse/store.ts';
 import type { SpanWriter } from '../ingest/span-writer.ts';
 import { Lane } from '../sessions/lanes.ts';
+import { sweepIntervalOf } from '../sessions/settings.ts';
 import type { ClosingData, ClosingOrder, ClosingReport } from './closing-thread.ts';
 import type { Context } from './context.ts';
 import { causeOf } from './log.ts';
@@ -22,7 +23,7 @@ export function startClosing(
   writer: SpanWriter,
   clocks: LaneClocks,
 ): () => Promise<void> {
-  const { idle, sweepInterval, refreshInterval } = settings.session;
+  const { idle, refreshInterval } = settings.session;
   const stopping = new AbortController();
   let thread: Worker | undefined;
   let lanes: number[] = [];
@@ -57,7 +58,7 @@ export function startClosing(
 
   async function run(): Promise<void> {
     while (!stopping.signal.aborted) {
-      const pause = sleep(Math.min(sweepInterval, idle / 2), undefined, { signal: stopping.signal }).catch(() => {});
+      const pause = sleep(sweepIntervalOf(settings.session), undefined, { signal: stopping.signal }).catch(() => {});
       await wave().catch((error) => {
         if (stopping.signal.aborted) return;
         metrics.closingFailures.inc();

@@ -34,10 +34,25 @@ export interface DueArrival extends Place {
 }
 
 const inWindows = (windows: readonly Window[]): string =>
-  `(${windows.map(({ lane, after, until }) => `lane = ${lane} AND at > ${after} AND at <= ${until}`).join(' OR ') || '0'})`;
+  `(${windows.map(({ lane, after, until }) => `lane = ${lane} AND at > ${after} AND at <= ${until}`).join(' OR ')})`;
+
+/** The windows themselves if they are short, or else cut to `stepMs` from the first arrival in any of them. */
+export async function firstStep(db: Database, windows: readonly Window[], stepMs: number): Promise<readonly Window[]> {
+  if (windows.every(({ after, until }) => until - after <= stepMs)) return windows;
+  const [first] = await db.rows<{ at: number }>(
+    `SELECT at FROM arrivals WHERE ${inWindows(windows)} ORDER BY at LIMIT 1`,
+  );
+  if (first === undefined) return [];
+  const end = Math.floor(first.at + stepMs);
+  if (windows.every(({ until }) => until <= end)) return windows;
+  return windows
+    .map((window) => ({ ...window, until: Math.min(window.until, end) }))
+    .filter(({ after, until }) => until > after);
+}
 
 /** The arrivals in these windows, in slices that never part one claim's. Traces that make no session are left out. */
 export async function* dueArrivals(db: Database, windows: readonly Window[]): AsyncGenerator<DueArrival[]> {
+  if (windows.length === 0) return;
   const [due] = await db.rows<{ count: number; plain: number; days: number[] }>(`
     SELECT count() AS count, countIf(NOT notable) AS plain,
       arrayConcat(groupUniqArray(toUInt64(intDiv(bucket, ${DAY_MS / BUCKET_MS}))), groupUniqArray(intDiv(at, ${DAY_MS}))) AS days

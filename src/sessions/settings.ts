@@ -12,3 +12,5 @@ export const sessionSettings = section({
 });
 
 export type SessionSettings = z.output<typeof sessionSettings>;
+
+export const sweepIntervalOf = ({ sweepInterval, idle }: SessionSettings): number => Math.min(sweepInterval, idle / 2);

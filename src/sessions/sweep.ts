@@ -1,15 +1,19 @@
 import { BUCKET_MS, DAY_MS } from './claim.ts';
 import { type Closer, closeSessions } from './close.ts';
-import { carry, type DueArrival, dueArrivals, type Place, type Window } from './due.ts';
+import { carry, type DueArrival, dueArrivals, firstStep, type Place, type Window } from './due.ts';
 import { type LastArrivals, lastArrivals } from './idleness.ts';
 import { Lane } from './lanes.ts';
 import { byOwner, type Covers } from './owners.ts';
 import { saveProgress, sweptUntil } from './progress.ts';
+import { sweepIntervalOf } from './settings.ts';
 import type { Change } from './subject.ts';
 import { precedesSweep } from './trace-claims.ts';
 
 /** About this many spans are in memory at once, unless one session has more. */
 const BATCH_SPANS = 15_000;
+
+/** A sweep that has fallen behind catches up in steps of so many intervals, so a fault costs it one step only. */
+const STEP_INTERVALS = 4;
 
 type Owned = Map<number, DueArrival[]>;
 
@@ -23,17 +27,25 @@ export interface Horizon {
 export async function sweep(closer: Closer, horizons: readonly Horizon[]): Promise<number> {
   const { db, settings } = closer;
   const swept = await sweptUntil(db);
-  const windows = horizons
-    .map((horizon) => ({ ...horizon, after: swept.get(horizon.lane) ?? 0 }))
-    .filter(({ after, until }) => until > after);
   const covers: Covers = (named, { written }) =>
     named.lane !== Lane.imported && precedesSweep(written, named.at, settings.session.idle);
-  let closed: number | undefined;
-  for await (const arrivals of dueArrivals(db, windows)) {
-    closed = (closed ?? 0) + (await settle(closer, arrivals, covers, (owned) => putOffOpen(closer, owned, windows)));
+  const stepMs = STEP_INTERVALS * sweepIntervalOf(settings.session);
+  let closed = 0;
+  for (;;) {
+    const waiting = horizons
+      .map((horizon) => ({ ...horizon, after: swept.get(horizon.lane) ?? 0 }))
+      .filter(({ after, until }) => until > after);
+    const windows = await firstStep(db, waiting, stepMs);
+    let isAnyDue = false;
+    for await (const arrivals of dueArrivals(db, windows)) {
+      isAnyDue = true;
+      closed += await settle(closer, arrivals, covers, (owned) => putOffOpen(closer, owned, windows));
+    }
+    if (!isAnyDue) return closed;
+    await saveProgress(db, 'swept_until', windows);
+    if (windows === waiting) return closed;
+    for (const { lane, until } of windows) swept.set(lane, until);
   }
-  if (closed !== undefined) await saveProgress(db, 'swept_until', windows);
-  return closed ?? 0;
 }
 
 /** Closes the sessions of these arrivals now, idle or not, and returns how many. */

@@ -25,6 +25,15 @@ describe('the idle clock', () => {
     expect(await world.sessions()).toEqual([['s1', 16, 4]]);
   });
 
+  test('a sweep that is far behind keeps what it did before a fault', async () => {
+    for (const minute of [0, 60]) await world.arrive(minute, turn(`t${minute}`, 0, { 'session.id': `s${minute}` }));
+    const failing = Object.create(world.db);
+    failing.insert = (table, rows) =>
+      rows[0]?.session_id === 's60' ? Promise.reject(new Error('down')) : world.db.insert(table, rows);
+    await expect(world.sweepAt(120, { db: failing })).rejects.toThrow('down');
+    expect([await world.sweepAt(120), (await world.sessions()).length]).toEqual([1, 2]);
+  });
+
   test('a span a year ahead neither closes other sessions nor holds its own open', async () => {
     await world.arrive(0, [...turn('a', 0), span('a/ahead', { parent: 'root', at: 365 * 24 * HOUR, with: S1 })]);
     await world.arrive(25, turn('b', 0, { 'session.id': 's2' }));
