@@ -12,8 +12,8 @@ import { precedesSweep } from './trace-claims.ts';
 /** About this many spans are in memory at once, unless one session has more. */
 const BATCH_SPANS = 15_000;
 
-/** A sweep that has fallen behind catches up in steps of so many intervals, so a fault costs it one step only. */
-const STEP_INTERVALS = 4;
+/** A sweep that has fallen behind catches up in steps, so a fault costs it one only. They double, as long ones are cheaper. */
+const FIRST_STEP_INTERVALS = 4;
 
 type Owned = Map<number, DueArrival[]>;
 
@@ -29,9 +29,8 @@ export async function sweep(closer: Closer, horizons: readonly Horizon[]): Promi
   const swept = await sweptUntil(db);
   const covers: Covers = (named, { written }) =>
     named.lane !== Lane.imported && precedesSweep(written, named.at, settings.session.idle);
-  const stepMs = STEP_INTERVALS * sweepIntervalOf(settings.session);
   let closed = 0;
-  for (;;) {
+  for (let stepMs = FIRST_STEP_INTERVALS * sweepIntervalOf(settings.session); ; stepMs *= 2) {
     const waiting = horizons
       .map((horizon) => ({ ...horizon, after: swept.get(horizon.lane) ?? 0 }))
       .filter(({ after, until }) => until > after);
